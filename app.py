@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from svmea_core.ui.server import MIDDLEWARE, lifespan, show_fault
+from svmea_core.ui.server.guards import MIDDLEWARE, lifespan, show_fault
 
 # Script, title, icon, and the question that the page answers.
 PAGES = (

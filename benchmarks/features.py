@@ -8,8 +8,8 @@ from pathlib import Path
 from scale import table
 
 import svmea_core as svmea
-from svmea_core.study.file import read_study, study_bytes
-from svmea_core.study.steps import REPORT_STEPS
+from svmea_core.study.steps.plans import REPORT_STEPS
+from svmea_core.study.storage.file import read_study, study_bytes
 from svmea_core.work import finish
 
 

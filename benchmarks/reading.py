@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.dataset import Dataset, describe
-from svmea_core.data.reading import read_table
+from svmea_core.data.read.reading import read_table
 from svmea_core.data.roles import guess_choices
 
 SHAPES = ((10_000, 30), (100_000, 30), (200, 10_000))

@@ -18,7 +18,7 @@ from sklearn.metrics import roc_auc_score
 
 from svmea_core import SVMClassifier, Tariff, new_study, workers
 from svmea_core.data.cohort import Attribute, Cohort
-from svmea_core.data.tariff import UNIT_COST
+from svmea_core.data.tariff.prices import UNIT_COST
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.methods.catalogue import FAMILIES
 from svmea_core.methods.learners import Terms

@@ -21,7 +21,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from svmea_core import new_study
-from svmea_core.data.tariff import Pricing
+from svmea_core.data.tariff.prices import Pricing
 from svmea_core.panels.archive import Archive
 from svmea_core.panels.scoring import HIGHEST_TUNING, LOWEST_TUNING, Scorer
 from svmea_core.panels.screening import relevance

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmea_core.data.cohort import Attribute, Cohort
-from svmea_core.data.tariff import Price, Tariff
+from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, linearise
 from svmea_core.evaluation.operating import diagnose

@@ -18,14 +18,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from svmea_core import Settings, new_study
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.encoding import fit_encoder
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.scaling import fit_encoder
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.evaluation.splits import assign_folds
-from svmea_core.study.models import Explained, offered_panels, orderable_cohort, picked
-from svmea_core.study.staged import STAGED
+from svmea_core.study.panels import Panel, offered_panels, picked
 from svmea_core.study.staged_wording import gain_sentence
+from svmea_core.study.steps.protocols import STAGED
+from svmea_core.study.steps.svm import orderable_cohort
 from svmea_core.study.study import Study
 
 SETS = {  # name: seeds
@@ -49,7 +50,7 @@ def staged_study(folder: Path, name: str, settings: Settings) -> Study:
     return new_study(table, costs=costs, ignore=ignore, settings=settings).run(STAGED)
 
 
-def spent_in_folds(study: Study, panel: Explained) -> float:
+def spent_in_folds(study: Study, panel: Panel) -> float:
     """The mean price of the panels that the held-out rows were really scored with."""
     prices = np.array([study.tariff.cost(model.names) for model in panel.validated.fold_models])
     return prices[panel.validated.held_out.folds].mean() / 100

@@ -4,11 +4,11 @@ import streamlit as st
 
 from svmea_core.data.export import workbook
 from svmea_core.data.names import counted, listed
-from svmea_core.data.tariff import UNIT_COST, Tariff
-from svmea_core.data.tariff_file import read_tariff, tariff_frame
-from svmea_core.data.tariff_sheets import bill_sheet, unpriced, with_price
+from svmea_core.data.tariff.file import read_tariff, tariff_frame
+from svmea_core.data.tariff.prices import UNIT_COST, Tariff
+from svmea_core.data.tariff.sheets import bill_sheet, unpriced, with_price
+from svmea_core.ui.data.opening import offer_upload
 from svmea_core.ui.display import show_table
-from svmea_core.ui.opening import offer_upload
 from svmea_core.ui.session import require_study
 from svmea_core.ui.tariff_editor import edit_tariff, set_tariff
 from svmea_core.ui.text import literal

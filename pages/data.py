@@ -6,28 +6,28 @@ import streamlit as st
 
 from svmea_core.data.cohort_table import TABLE_ONE_NOTE, table_one
 from svmea_core.data.names import counted
-from svmea_core.ui.choices import (
+from svmea_core.ui.data.column_roles import (
     choose_codes,
     choose_positive,
     choose_roles,
     choose_rows,
     choose_target,
 )
-from svmea_core.ui.decisions import (
-    ask_about_codes,
-    ask_about_leaks,
-    ask_about_small_classes,
-    ask_for_class_names,
-)
-from svmea_core.ui.display import show_table
-from svmea_core.ui.opening import (
+from svmea_core.ui.data.opening import (
     offer_examples,
     offer_study_upload,
     offer_table_upload,
     open_example,
     run_everything,
 )
-from svmea_core.ui.reading import choose_sheet, show_reading
+from svmea_core.ui.data.questions import (
+    ask_about_codes,
+    ask_about_leaks,
+    ask_about_small_classes,
+    ask_for_class_names,
+)
+from svmea_core.ui.data.reading import choose_sheet, show_reading
+from svmea_core.ui.display import show_table
 from svmea_core.ui.session import current_study, replace_study
 from svmea_core.ui.text import literal
 
@@ -83,7 +83,7 @@ if data.findings:
     st.caption("\n".join(f"- {literal(finding)}" for finding in data.findings))
 
 if not data.refusal:
-    from svmea_core.ui.overview import show_overview  # the first page needs no chart
+    from svmea_core.ui.data.overview import show_overview  # the first page needs no chart
 
     show_overview(data)
 

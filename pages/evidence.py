@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from svmea_core.ui.evidence import tabs
-from svmea_core.ui.front import require_front
+from svmea_core.ui.panels.forming_front import require_front
 from svmea_core.ui.session import require_study
 from svmea_core.ui.tabs import show_tabs
 

@@ -8,7 +8,8 @@ from svmea_core.charts.methods import (
     scores_chart,
     scores_sentence,
 )
-from svmea_core.study import comparison, comparison_wording
+from svmea_core.study import comparison_wording
+from svmea_core.study.steps import comparison
 from svmea_core.ui.display import show_chart, show_table
 from svmea_core.ui.methods import offer_comparison, show_method_choices, show_uses
 from svmea_core.ui.session import require_study

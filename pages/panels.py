@@ -7,16 +7,16 @@ import streamlit as st
 from svmea_core.charts.front import front_chart
 from svmea_core.charts.staged import protocol_traces
 from svmea_core.study import wording
-from svmea_core.study.models import all_tests, offered_panels, picked
+from svmea_core.study.panels import all_tests, offered_panels, picked
 from svmea_core.ui.cautions import show_cautions
-from svmea_core.ui.choosing import show_other_ways
 from svmea_core.ui.display import show_chart
-from svmea_core.ui.front import require_front
-from svmea_core.ui.panels import show_bill, show_every_panel
-from svmea_core.ui.picking import FRONT_KEY, pick_clicked, show_picker
+from svmea_core.ui.panels.bills import show_bill, show_every_panel
+from svmea_core.ui.panels.forming_front import require_front
+from svmea_core.ui.panels.front_choices import show_other_ways
+from svmea_core.ui.panels.panel_picker import FRONT_KEY, pick_clicked, show_picker
+from svmea_core.ui.panels.protocols import show_staging
 from svmea_core.ui.session import require_study
 from svmea_core.ui.settings import show_settings
-from svmea_core.ui.staged import show_staging
 from svmea_core.ui.tabs import show_tabs
 from svmea_core.ui.text import literal
 

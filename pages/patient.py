@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from svmea_core.ui.batch import show_batch
-from svmea_core.ui.extraction import require_prototypes
-from svmea_core.ui.patient import show_new_patient, show_study_patient
+from svmea_core.ui.patient.explanation import show_new_patient, show_study_patient
+from svmea_core.ui.patient.scored_file import show_batch
+from svmea_core.ui.patient.stages import show_staged_patient
+from svmea_core.ui.prototypes.extraction import require_prototypes
 from svmea_core.ui.session import require_study
-from svmea_core.ui.staged_patient import show_staged_patient
 
 VIEWS = {
     "A patient of the study": show_study_patient,

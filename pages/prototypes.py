@@ -3,9 +3,9 @@
 import streamlit as st
 
 from svmea_core.prototypes import wording
-from svmea_core.study.models import picked
-from svmea_core.ui import prototypes as views
-from svmea_core.ui.extraction import require_prototypes, show_prototype_settings
+from svmea_core.study.panels import picked
+from svmea_core.ui.prototypes import tabs as views
+from svmea_core.ui.prototypes.extraction import require_prototypes, show_prototype_settings
 from svmea_core.ui.scores import show_estimate
 from svmea_core.ui.session import require_study
 from svmea_core.ui.tabs import show_tabs

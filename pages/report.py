@@ -13,13 +13,13 @@ from svmea_core.study.evidence.wording import (
     harm_sentence,
     money_sentence,
 )
-from svmea_core.study.models import picked
-from svmea_core.study.sharing import prototypes_json
-from svmea_core.study.steps import REPORT_STEPS
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.plans import REPORT_STEPS
+from svmea_core.study.storage.prototypes_file import prototypes_json
 from svmea_core.ui.cautions import show_cautions
 from svmea_core.ui.evidence.tabs import show_outcome
-from svmea_core.ui.front import require_front
 from svmea_core.ui.jobs import require_results
+from svmea_core.ui.panels.forming_front import require_front
 from svmea_core.ui.saving import HOLDS_PATIENTS, file_name, offer_save
 from svmea_core.ui.session import require_study
 from svmea_core.ui.text import literal

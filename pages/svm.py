@@ -9,7 +9,8 @@ from svmea_core.charts.performance import (
     roc_sentence,
 )
 from svmea_core.study import tables, wording
-from svmea_core.study.models import SVM, picked
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.svm import SVM
 from svmea_core.ui.cautions import show_cautions
 from svmea_core.ui.display import show_chart, show_table
 from svmea_core.ui.jobs import require_result

@@ -16,7 +16,7 @@ from svmea_core.study.evidence.external import External
 from svmea_core.study.evidence.subgroups import subgroups
 from svmea_core.study.evidence.tables import baseline_records
 from svmea_core.study.evidence.verdict import Verdict, judged_metric
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
 
 MOST_SHIFTS = 15

@@ -9,11 +9,12 @@ import plotly.graph_objects as go
 
 from svmea_core.charts.staged import protocol_traces
 from svmea_core.charts.theme import ACCENT, MUTED, escape, styled, translucent
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
 from svmea_core.memo import memoised
 from svmea_core.panels.front import SearchSnapshot
-from svmea_core.study.models import Explained, all_tests, offered_panels, picked, search_tariff
+from svmea_core.study.panels import Panel, all_tests, offered_panels, picked
+from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.study import Study
 from svmea_core.study.wording import list_tests
 
@@ -130,12 +131,12 @@ def front_chart(study: Study) -> go.Figure:
     )
 
 
-def _hover(panel: Explained, score: str, tariff: Tariff) -> str:
+def _hover(panel: Panel, score: str, tariff: Tariff) -> str:
     tests = "<br>".join(escape(line) for line in list_tests(panel.names, 10))
     return f"<b>{panel.name}: {escape(tariff.show(panel.cost))}</b><br>{score}<br><br>{tests}"
 
 
-def panels_per_test(panels: Sequence[Explained]) -> list[tuple[str, int]]:
+def panels_per_test(panels: Sequence[Panel]) -> list[tuple[str, int]]:
     """How many panels each test is in, commonest first."""
     return Counter(name for panel in panels for name in panel.names).most_common()
 
@@ -169,7 +170,7 @@ def grid_chart(study: Study) -> go.Figure:
     )
 
 
-def grid_sentence(panels: Sequence[Explained]) -> str:
+def grid_sentence(panels: Sequence[Panel]) -> str:
     counts = panels_per_test(panels)
     name, count = counts[0]
     sentence = f"No test is worth its price more often than “{name}”, which is in {count} of the "

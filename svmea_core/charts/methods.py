@@ -9,9 +9,9 @@ from svmea_core.charts.performance import roc_axes, roc_line
 from svmea_core.charts.theme import ACCENT, MUTED, escape, styled
 from svmea_core.evaluation.metrics import METRIC_NAMES, auc
 from svmea_core.memo import memoised
-from svmea_core.study.choosing import frequency_table
-from svmea_core.study.comparison import compared_metric, entries
-from svmea_core.study.models import FRONT
+from svmea_core.study.steps.comparison import compared_metric, entries
+from svmea_core.study.steps.frequent_tests import frequency_table
+from svmea_core.study.steps.front import FRONT
 from svmea_core.study.study import Study
 
 MOST_BARS = 25

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from svmea_core.charts.prototypes import brief, line_places, lines_axis
 from svmea_core.charts.theme import MUTED, class_colours, escape, styled
-from svmea_core.explain.case import Case
+from svmea_core.explain.explanation import Explanation
 from svmea_core.explain.shapley import Shapley
 from svmea_core.explain.wording import contest_names, finding
 from svmea_core.memo import memoised
@@ -14,7 +14,7 @@ MOST_SHOWN = 12
 
 
 @memoised
-def pyramid_chart(case: Case) -> go.Figure:
+def pyramid_chart(case: Explanation) -> go.Figure:
     """Each attribute's vote for the nearest prototype or its rival, the largest on top."""
     labels = case.explainer.prototypes.labels[list(case.contest)].tolist()
     votes = case.shares / (np.abs(case.shares).sum() or 1.0)
@@ -22,14 +22,14 @@ def pyramid_chart(case: Case) -> go.Figure:
 
 
 @memoised
-def shapley_chart(case: Case, shapley: Shapley) -> go.Figure:
+def shapley_chart(case: Explanation, shapley: Shapley) -> go.Figure:
     labels = [case.label, case.runner_up]
     names = case.classes[case.label], case.classes[case.runner_up]
     return _tornado(case, shapley.values, labels, names, "Change in the log odds", "+.2f")
 
 
 @memoised
-def resemblance_chart(case: Case) -> go.Figure:
+def resemblance_chart(case: Explanation) -> go.Figure:
     """The patient and the two contesting prototypes, on one line per attribute."""
     model, shown = case.explainer.prototypes, _largest(case.shares)
     colours, lines = class_colours(case.explainer.cohort), np.arange(len(shown))
@@ -68,7 +68,12 @@ def resemblance_chart(case: Case) -> go.Figure:
 
 
 def _tornado(
-    case: Case, parts: np.ndarray, labels: list[int], names: tuple[str, str], title: str, form: str
+    case: Explanation,
+    parts: np.ndarray,
+    labels: list[int],
+    names: tuple[str, str],
+    title: str,
+    form: str,
 ) -> go.Figure:
     """Signed bars that add up to the whole: the smallest are gathered into one."""
     shown, colours = _largest(parts), class_colours(case.explainer.cohort)

@@ -6,9 +6,10 @@ from svmea_core.charts.theme import ACCENT, escape, styled
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
 from svmea_core.memo import memoised
 from svmea_core.panels.staged.nested import ProtocolOffer
-from svmea_core.study.models import offered_panels, search_tariff
-from svmea_core.study.staged import STAGED, picked_protocol
+from svmea_core.study.panels import offered_panels
 from svmea_core.study.staged_wording import protocol_label, stage_lists
+from svmea_core.study.steps.front import search_tariff
+from svmea_core.study.steps.protocols import STAGED, picked_protocol
 from svmea_core.study.study import Study
 
 STAGES = "#B0559B"

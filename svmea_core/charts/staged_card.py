@@ -8,7 +8,7 @@ from html import escape
 
 from svmea_core.charts.staged import STAGES
 from svmea_core.charts.theme import MUTED, class_colours, translucent
-from svmea_core.data.tariff import BillLine
+from svmea_core.data.tariff.prices import BillLine
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
 from svmea_core.memo import memoised
 from svmea_core.panels.staged.nested import ProtocolOffer, StageRecord, stage_records

@@ -29,8 +29,8 @@ def compare(
     Every method is scored on the same held-out patients as the recommended panel, to which alone
     --kernel, --scheme and --count apply.
     """
-    from svmea_core.study import comparison
     from svmea_core.study import comparison_wording as wording
+    from svmea_core.study.steps import comparison
     from svmea_core.study.summary import comparison_summary
 
     study = replace(study, settings=settings)

@@ -18,7 +18,7 @@ def inspect(study: "Study", json: options.Json = False) -> None:
     import pandas as pd
 
     from svmea_core.data.dataset import describe
-    from svmea_core.data.dialect import describe_dialect
+    from svmea_core.data.read.dialect import describe_dialect
 
     data, found = study.data, describe(study.data)
     if json:

@@ -42,11 +42,11 @@ def predict(
     written by `svmea share`.
     """
     from svmea_core.data.export import csv_bytes
-    from svmea_core.data.tariff import to_cents
+    from svmea_core.data.tariff.prices import to_cents
     from svmea_core.study import predicting, scored_file
-    from svmea_core.study.file import open_study
-    from svmea_core.study.sharing import open_prototypes
     from svmea_core.study.start import load_table
+    from svmea_core.study.storage.file import open_study
+    from svmea_core.study.storage.prototypes_file import open_prototypes
 
     if all_attributes and (budget is not None or staged):
         raise InputError(
@@ -81,9 +81,10 @@ def predict(
 
 
 def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["Study", str]:
-    from svmea_core.study.models import ALL_TESTS, FRONT, within_budget
+    from svmea_core.study.panels import ALL_TESTS, within_budget
     from svmea_core.study.pick import pick_name
-    from svmea_core.study.prototypes import PROTOTYPES
+    from svmea_core.study.steps.front import FRONT
+    from svmea_core.study.steps.prototypes import PROTOTYPES
 
     if everything:
         study = replace(study, pick=ALL_TESTS)
@@ -95,8 +96,8 @@ def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["
 
 
 def _with_protocol(study: "Study", budget: int | None) -> tuple["Study", str]:
-    from svmea_core.study.staged import STAGED, current_protocol, protocol_within
     from svmea_core.study.staged_wording import protocol_label
+    from svmea_core.study.steps.protocols import STAGED, current_protocol, protocol_within
 
     study = watch(study.work(STAGED))
     study = study if budget is None else protocol_within(study, budget)

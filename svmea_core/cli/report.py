@@ -18,9 +18,9 @@ def report(
     It works offline and holds no patient rows.
     """
     from svmea_core.report.page import MARK, report_html
-    from svmea_core.study.file import open_study
-    from svmea_core.study.steps import REPORT_STEPS
-    from svmea_core.study.writing import begins_with, check_destination, write_atomically
+    from svmea_core.study.steps.plans import REPORT_STEPS
+    from svmea_core.study.storage.file import open_study
+    from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
 
     check_destination(out, "report", begins_with(MARK))
     study = watch(open_study(study_file).work(*REPORT_STEPS))
@@ -36,9 +36,9 @@ def share(
 
     They are those of the picked panel. `svmea predict` takes the file in place of a study.
     """
-    from svmea_core.study.file import open_study
-    from svmea_core.study.sharing import FORMAT, prototypes_json
-    from svmea_core.study.writing import begins_with, check_destination, write_atomically
+    from svmea_core.study.storage.file import open_study
+    from svmea_core.study.storage.prototypes_file import FORMAT, prototypes_json
+    from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
 
     check_destination(out, "prototypes file", begins_with(FORMAT))
     write_atomically(out, [prototypes_json(open_study(study_file)).encode()])

@@ -42,8 +42,8 @@ def run(
     """
     from svmea_core.study.evidence.external import with_external
     from svmea_core.study.evidence.summary import EVIDENCE_STEPS, check_evidence
-    from svmea_core.study.file import check_destination, save_study
-    from svmea_core.study.steps import MAIN_STEPS
+    from svmea_core.study.steps.plans import MAIN_STEPS
+    from svmea_core.study.storage.file import check_destination, save_study
     from svmea_core.study.summary import summarise
 
     if out:
@@ -73,7 +73,7 @@ def _print_results(study: "Study") -> None:
     from svmea_core.study.evidence import wording as evidence
     from svmea_core.study.evidence.external import validate_externally
     from svmea_core.study.evidence.subgroups import subgroup_column
-    from svmea_core.study.models import picked
+    from svmea_core.study.panels import picked
 
     print_table(tables.front_table(study))
     panel = picked(study)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from svmea_core.data.cells import parse_results
 from svmea_core.data.codes import code_notices
 from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.data.groups import copies, patient_groups
 from svmea_core.data.guessing import FEWEST_PATIENTS, MOST_CATEGORIES, MOST_CLASSES, names_diagnosis
 from svmea_core.data.names import counted, listed, unit_of
+from svmea_core.data.read.cells import parse_results
 from svmea_core.data.roles import Choices, chosen_column, diagnoses_of
 from svmea_core.data.table import Column, Table, as_categories, as_numbers
 from svmea_core.errors import InputError

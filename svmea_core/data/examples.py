@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.names import listed
-from svmea_core.data.reading import read_table
+from svmea_core.data.read.reading import read_table
 from svmea_core.data.roles import guess_choices
-from svmea_core.data.tariff import Tariff
-from svmea_core.data.tariff_file import read_tariff
+from svmea_core.data.tariff.file import read_tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.errors import InputError
 from svmea_core.resources import locate
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from svmea_core.data.cohort import Attribute
 from svmea_core.data.names import counted, listed, without_unit
-from svmea_core.explain.case import Case
 from svmea_core.explain.counterfactual import MOST_CHANGES, Counterfactual
+from svmea_core.explain.explanation import Explanation
 from svmea_core.explain.shapley import Shapley
 from svmea_core.prototypes.wording import prototype_names
 
@@ -46,7 +46,7 @@ def shown_value(attribute: Attribute, value: float) -> str:
     return f"{value:.6g} {attribute.unit}".rstrip()
 
 
-def finding(case: Case, index: int) -> str:
+def finding(case: Explanation, index: int) -> str:
     """An attribute with the patient's value, or with the one that stood in for it."""
     attribute, value = case.attributes[index], case.values[index]
     name = without_unit(attribute.name)
@@ -55,7 +55,7 @@ def finding(case: Case, index: int) -> str:
     return f"{name}: {shown_value(attribute, value)}"
 
 
-def figures(case: Case, probabilities: np.ndarray | None = None) -> tuple[str, str, str]:
+def figures(case: Explanation, probabilities: np.ndarray | None = None) -> tuple[str, str, str]:
     """A class, its probability and its threshold: the disease of two, else the diagnosis."""
     svm = case.explainer.svm
     probabilities = case.probabilities if probabilities is None else probabilities
@@ -65,7 +65,7 @@ def figures(case: Case, probabilities: np.ndarray | None = None) -> tuple[str, s
     return case.classes[label], next(shares), next(shares)
 
 
-def diagnosis_sentence(case: Case) -> str:
+def diagnosis_sentence(case: Explanation) -> str:
     name, probability, threshold = figures(case)
     if len(case.classes) > 2:
         return (
@@ -77,7 +77,7 @@ def diagnosis_sentence(case: Case) -> str:
     return f"The probability of “{name}” is {probability}, {side} the threshold of {threshold}."
 
 
-def probability_table(case: Case) -> pd.DataFrame:
+def probability_table(case: Explanation) -> pd.DataFrame:
     """Every class, the diagnosis first."""
     thresholds = case.explainer.svm.thresholds
     decimals = safe_decimals(case.probabilities, thresholds)
@@ -92,7 +92,7 @@ def probability_table(case: Case) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Class", "Probability", "Threshold"])
 
 
-def disagreement(case: Case) -> str | None:
+def disagreement(case: Explanation) -> str | None:
     if case.prototype_label == case.label:
         return None
     return (
@@ -103,7 +103,7 @@ def disagreement(case: Case) -> str | None:
     )
 
 
-def cautions(case: Case) -> list[str]:
+def cautions(case: Explanation) -> list[str]:
     """Where the patient is unlike the training data."""
     flags, ranges, said = case.flags, case.explainer.ranges, []
     for marked, verdict in (
@@ -124,7 +124,7 @@ def cautions(case: Case) -> list[str]:
     return said
 
 
-def imputed_sentence(case: Case) -> str | None:
+def imputed_sentence(case: Explanation) -> str | None:
     missing, fill = np.flatnonzero(case.flags.imputed), case.explainer.svm.encoder.fill
     if not len(missing):
         return None
@@ -138,12 +138,12 @@ def imputed_sentence(case: Case) -> str | None:
     )
 
 
-def contest_names(case: Case) -> tuple[str, str]:
+def contest_names(case: Explanation) -> tuple[str, str]:
     names = prototype_names(case.explainer.prototypes, case.classes)
     return names[case.contest[0]], names[case.contest[1]]
 
 
-def pyramid_sentence(case: Case) -> str:
+def pyramid_sentence(case: Explanation) -> str:
     winner, rival = contest_names(case)
     if winner == rival:
         return f"The only prototype is “{winner}”, since the SVM gives no other diagnosis."
@@ -152,7 +152,7 @@ def pyramid_sentence(case: Case) -> str:
     )
 
 
-def resemblance_sentence(case: Case) -> str:
+def resemblance_sentence(case: Explanation) -> str:
     winner, rival = contest_names(case)
     own, other = int((case.shares > 1e-12).sum()), int((case.shares < -1e-12).sum())
     return (
@@ -162,7 +162,7 @@ def resemblance_sentence(case: Case) -> str:
     )
 
 
-def shapley_sentence(case: Case, shapley: Shapley) -> str:
+def shapley_sentence(case: Explanation, shapley: Shapley) -> str:
     own, rival = case.classes[case.label], case.classes[case.runner_up]
     return (
         f"{_strongest(case, shapley.values, 'push')} Together the bars move the SVM's log odds of "
@@ -171,7 +171,7 @@ def shapley_sentence(case: Case, shapley: Shapley) -> str:
     )
 
 
-def flip_sentence(case: Case, flip: Counterfactual | None) -> str:
+def flip_sentence(case: Explanation, flip: Counterfactual | None) -> str:
     if flip is None:
         return (
             f"No plausible change to {MOST_CHANGES} or fewer measured values was found that makes "
@@ -188,7 +188,7 @@ def flip_sentence(case: Case, flip: Counterfactual | None) -> str:
     )
 
 
-def flip_table(case: Case, flip: Counterfactual) -> pd.DataFrame:
+def flip_table(case: Explanation, flip: Counterfactual) -> pd.DataFrame:
     rows = [
         (
             without_unit(case.attributes[j].name),
@@ -199,7 +199,7 @@ def flip_table(case: Case, flip: Counterfactual) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Attribute", "This patient", "Changed to"])
 
 
-def _strongest(case: Case, parts: np.ndarray, noun: str) -> str:
+def _strongest(case: Explanation, parts: np.ndarray, noun: str) -> str:
     sides = [("for", parts.argmax(), parts.max()), ("against", parts.argmin(), -parts.min())]
     return " ".join(
         f"The strongest {noun} {side} is “{finding(case, int(index))}”."

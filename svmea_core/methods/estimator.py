@@ -17,7 +17,7 @@ from sklearn.utils.validation import (
 )
 
 from svmea_core.data.cohort import Attribute, Cohort
-from svmea_core.data.encoding import Scaling
+from svmea_core.data.scaling import Scaling
 from svmea_core.svm.classifier import check_choice, encode_labels
 from svmea_core.svm.fitting import Training, prepare
 from svmea_core.svm.recipe import Objective, Recipe

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.methods.estimator import MethodClassifier
 from svmea_core.methods.evolutionary_svm import EvolutionarySVM

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.panels.archive import Archive, Scored
 from svmea_core.panels.scoring import Scorer, masks_of, tunings_of
 from svmea_core.panels.screening import MOST_ATTRIBUTES, relevance, screen
@@ -25,7 +25,7 @@ SEARCH_SHARE = 0.9  # of the time; fitting the panels takes the rest
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class FittedPanel:
     model: Model
     cost: int
     search_score: float
@@ -35,7 +35,7 @@ class Panel:
 class Front:
     """Panels from cheapest to dearest, each with a higher search score than the one before."""
 
-    panels: tuple[Panel, ...]
+    panels: tuple[FittedPanel, ...]
     scored: Scored
 
     @property
@@ -112,7 +112,7 @@ def find_front(
         yield Progress(SEARCH_SHARE + (1 - SEARCH_SHARE) * done / len(chosen), snapshot=final)
         names = [cohort.names[column] for column in np.flatnonzero(masks_of(genomes[index]))]
         model = fit_model(cohort.select(names), recipe, *tunings_of(genomes[index]).tolist())
-        panels.append(Panel(model, int(final.costs[index]), float(final.scores[index])))
+        panels.append(FittedPanel(model, int(final.costs[index]), float(final.scores[index])))
     return Front(tuple(panels), Scored(cohort.names, *archive.everything()))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.panels.archive import Scored
 from svmea_core.panels.front import Front, find_front

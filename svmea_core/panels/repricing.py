@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.panels.archive import Scored
 from svmea_core.panels.front import SearchSnapshot, shortlist
 from svmea_core.panels.scoring import masks_of

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.svm.fitting import Training
 
 MOST_ATTRIBUTES = 100

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from svmea_core.data.tariff import Pricing
+from svmea_core.data.tariff.prices import Pricing
 from svmea_core.evolution import nsga2
 from svmea_core.evolution.operators import bit_flip, uniform_crossover
 from svmea_core.panels.archive import Archive

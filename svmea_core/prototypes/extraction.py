@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.encoding import Scaling, fit_encoder
+from svmea_core.data.scaling import Scaling, fit_encoder
 from svmea_core.evaluation.splits import assign_folds, subsample
 from svmea_core.prototypes import parsimony
 from svmea_core.prototypes.model import PrototypeModel, Scale

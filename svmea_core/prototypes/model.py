@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from svmea_core.data.cohort import Attribute
-from svmea_core.data.encoding import Encoder
+from svmea_core.data.scaling import Encoder
 
 
 @dataclass(frozen=True, eq=False)

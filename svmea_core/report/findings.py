@@ -14,16 +14,17 @@ from svmea_core.data.names import counted
 from svmea_core.prototypes import wording as prototypes
 from svmea_core.prototypes.stability import records, svm_importance
 from svmea_core.report.blocks import Block, Callout, Chart, Table
-from svmea_core.study import comparison, comparison_wording, staged_wording, tables, wording
+from svmea_core.study import comparison_wording, staged_wording, tables, wording
 from svmea_core.study.cautions import cautions
 from svmea_core.study.evidence import tables as evidence_tables
 from svmea_core.study.evidence import wording as evidence
 from svmea_core.study.evidence.external import validate_externally
 from svmea_core.study.evidence.subgroups import subgroup_column, usual_columns
 from svmea_core.study.evidence.verdict import picked_verdict, todays_panel
-from svmea_core.study.models import picked
-from svmea_core.study.prototypes import PROTOTYPES
-from svmea_core.study.staged import picked_protocol
+from svmea_core.study.panels import picked
+from svmea_core.study.steps import comparison
+from svmea_core.study.steps.protocols import picked_protocol
+from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 
 BILL_LINES = 12  # more would push the front off the first page

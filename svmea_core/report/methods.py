@@ -12,7 +12,9 @@ from svmea_core.panels.front import TOLERANCE
 from svmea_core.report.blocks import Block, Table
 from svmea_core.study.evidence.verdict import judged_metric, today_is_marked, todays_tests
 from svmea_core.study.evidence.wording import in_points
-from svmea_core.study.models import FRONT, effort, picked, search_tariff
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.front import FRONT, search_tariff
+from svmea_core.study.steps.svm import effort
 from svmea_core.study.study import Study
 from svmea_core.study.wording import metric_name, scale_notes
 from svmea_core.svm.recipe import INNER_FOLDS

@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from svmea_core.report import findings, methods
 from svmea_core.report.blocks import Chart
-from svmea_core.study.steps import REPORT_STEPS
+from svmea_core.study.steps.plans import REPORT_STEPS
 from svmea_core.study.study import Study
 
 MARK = '<meta name="generator" content="svmea report">'

@@ -3,11 +3,11 @@
 from svmea_core.data.names import listed
 from svmea_core.data.profile import telling_gaps
 from svmea_core.evaluation.metrics import estimate
-from svmea_core.study.models import Explained
+from svmea_core.study.panels import Panel
 from svmea_core.study.study import Study
 
 
-def cautions(study: Study, panel: Explained) -> list[str]:
+def cautions(study: Study, panel: Panel) -> list[str]:
     found = [leak_warning(study), missingness_warning(study, panel), chance_warning(panel)]
     return list(filter(None, found))
 
@@ -23,7 +23,7 @@ def leak_warning(study: Study) -> str | None:
     )
 
 
-def missingness_warning(study: Study, panel: Explained) -> str | None:
+def missingness_warning(study: Study, panel: Panel) -> str | None:
     """Every gap is filled with one value, so a model can learn who was not tested."""
     gaps, tests = telling_gaps(study.data), set(panel.names)
     if not (names := [name for name in gaps if name in tests]):
@@ -37,7 +37,7 @@ def missingness_warning(study: Study, panel: Explained) -> str | None:
     )
 
 
-def chance_warning(panel: Explained) -> str | None:
+def chance_warning(panel: Panel) -> str | None:
     """A warning when the held-out record cannot be told from guessing."""
     record = panel.validated.held_out
     ranks, diagnoses = estimate(record, "auc"), estimate(record, "balanced_accuracy")

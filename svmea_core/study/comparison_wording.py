@@ -7,8 +7,8 @@ from svmea_core.evaluation.metrics import METRIC_NAMES
 from svmea_core.memo import memoised
 from svmea_core.methods.learners import MOST_PAIRED_CLASSES
 from svmea_core.panels.screening import MOST_ATTRIBUTES
-from svmea_core.study.comparison import DEFAULT, DEFAULT_NAME, Entry, compared_metric, entries
-from svmea_core.study.models import effort, orderable
+from svmea_core.study.steps.comparison import DEFAULT, DEFAULT_NAME, Entry, compared_metric, entries
+from svmea_core.study.steps.svm import effort, orderable
 from svmea_core.study.study import Study
 from svmea_core.study.wording import list_tests, points
 

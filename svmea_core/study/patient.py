@@ -4,14 +4,14 @@ import numpy as np
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.names import match_names
-from svmea_core.data.patients import patient_values
+from svmea_core.data.new_patients import patient_values
 from svmea_core.data.table import Table, as_categories
 from svmea_core.errors import InputError
-from svmea_core.explain.case import Explainer
+from svmea_core.explain.explanation import Explainer
 from svmea_core.memo import memoised
 from svmea_core.prototypes.validation import Extracted
-from svmea_core.study.models import picked
-from svmea_core.study.prototypes import PROTOTYPES
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.svm.model import Model
 

@@ -7,7 +7,7 @@ from svmea_core.study.study import Study
 def pick_name(study: Study) -> str | None:
     if not study.results:
         return None
-    from svmea_core.study.models import explained
+    from svmea_core.study.panels import explained
 
     panel = explained(study)
     if panel is None:

@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from svmea_core.data.patients import patient_columns, patient_values
+from svmea_core.data.new_patients import patient_columns, patient_values
 from svmea_core.data.table import ReadOptions, Table, as_numbers, holds_numbers, without_codes
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.explain.flags import flag, shifted_columns, training_ranges
 from svmea_core.explain.notes import flag_texts, reason_texts
 from svmea_core.parallel import together
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.patient import explainer, id_columns, identifier_names
-from svmea_core.study.prototypes import PROTOTYPES
-from svmea_core.study.staged import STAGED, current_protocol, predict_staged
 from svmea_core.study.start import Source, load_table
+from svmea_core.study.steps.protocols import STAGED, current_protocol, predict_staged
+from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.work import Progress, Work, finish
 

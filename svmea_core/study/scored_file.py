@@ -13,7 +13,7 @@ import pandas as pd
 from svmea_core.data.export import check_fits_workbook, csv_bytes, workbook
 from svmea_core.data.names import counted
 from svmea_core.errors import InputError
-from svmea_core.study import writing
+from svmea_core.study.storage import writing
 
 Blocks = Iterator[pd.DataFrame]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from svmea_core.data.encoding import Scaling
+from svmea_core.data.scaling import Scaling
 from svmea_core.evaluation.operating import OperatingPoint
 from svmea_core.evaluation.settings import EvidenceSettings
 from svmea_core.methods.settings import MethodSettings

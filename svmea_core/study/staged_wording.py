@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.names import counted, listed
-from svmea_core.data.tariff import BillLine
+from svmea_core.data.tariff.prices import BillLine
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.evaluation.paired import difference
@@ -15,8 +15,9 @@ from svmea_core.panels.front import TOLERANCE
 from svmea_core.panels.staged.charging import stage_bills, taken
 from svmea_core.panels.staged.nested import LEAST_SAVING, ProtocolOffer
 from svmea_core.panels.staged.protocol import Protocol, Stage
-from svmea_core.study.models import effort, offered_panels
-from svmea_core.study.staged import STAGED
+from svmea_core.study.panels import offered_panels
+from svmea_core.study.steps.protocols import STAGED
+from svmea_core.study.steps.svm import effort
 from svmea_core.study.study import Study
 from svmea_core.study.wording import list_tests, metric_name, percent, points
 

@@ -9,13 +9,13 @@ import pandas as pd
 
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.examples import EXAMPLES, load_example
-from svmea_core.data.grid import MOST_BYTES
 from svmea_core.data.names import find_name, listed
-from svmea_core.data.reading import frame_table, read_table
+from svmea_core.data.read.grid import MOST_BYTES
+from svmea_core.data.read.reading import frame_table, read_table
 from svmea_core.data.roles import guess_choices
 from svmea_core.data.table import ReadOptions, Table
-from svmea_core.data.tariff import Tariff
-from svmea_core.data.tariff_file import read_tariff
+from svmea_core.data.tariff.file import read_tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.errors import InputError
 from svmea_core.study.settings import Settings
 from svmea_core.study.study import Study

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.dataset import Dataset
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.memo import Memo, memoised
 from svmea_core.study.settings import Settings
 from svmea_core.work import Work, finish, portion

@@ -5,11 +5,13 @@ from typing import Any
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate, estimates
 from svmea_core.panels.staged.nested import ProtocolOffer, stage_records
-from svmea_core.study import comparison, comparison_wording
+from svmea_core.study import comparison_wording
 from svmea_core.study.evidence.summary import evidence_summary
-from svmea_core.study.models import FRONT, Explained, all_tests, offered_panels
-from svmea_core.study.prototypes import PROTOTYPES
-from svmea_core.study.staged import STAGED
+from svmea_core.study.panels import Panel, all_tests, offered_panels
+from svmea_core.study.steps import comparison
+from svmea_core.study.steps.front import FRONT
+from svmea_core.study.steps.protocols import STAGED
+from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.study.wording import scale_notes
 
@@ -39,7 +41,7 @@ def summarise(study: Study) -> dict[str, Any]:
     }
 
 
-def _panel(study: Study, panel: Explained) -> dict[str, Any]:
+def _panel(study: Study, panel: Panel) -> dict[str, Any]:
     held_out, spec = panel.validated.held_out, panel.validated.model.machine.spec
     entry = {
         "name": panel.name,

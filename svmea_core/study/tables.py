@@ -2,18 +2,16 @@
 
 import pandas as pd
 
-from svmea_core.data.tariff import BillLine
+from svmea_core.data.tariff.prices import BillLine
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
 from svmea_core.memo import memoised
 from svmea_core.panels.repricing import Repriced
-from svmea_core.study.models import Explained, all_tests, offered_panels
+from svmea_core.study.panels import Panel, all_tests, offered_panels
 from svmea_core.study.study import Study
 from svmea_core.study.wording import percent
 
 
-def comparison_table(
-    study: Study, panel: Explained, reference: Explained | None = None
-) -> pd.DataFrame:
+def comparison_table(study: Study, panel: Panel, reference: Panel | None = None) -> pd.DataFrame:
     """Every metric, for the panel and for the reference, by default all tests."""
     columns = {
         each.name: [str(estimate(each.validated.held_out, metric)) for metric in METRIC_NAMES]
@@ -22,7 +20,7 @@ def comparison_table(
     return pd.DataFrame({"Held out": list(METRIC_NAMES.values()), **columns})
 
 
-def bill_table(study: Study, panel: Explained, most: int | None = None) -> pd.DataFrame:
+def bill_table(study: Study, panel: Panel, most: int | None = None) -> pd.DataFrame:
     """With `most`, the lines past that many are summed into one."""
     show, bill = study.tariff.show, study.tariff.bill(panel.names)
     if most and len(bill) > most:
@@ -68,7 +66,7 @@ def provisional_table(study: Study, repriced: Repriced) -> pd.DataFrame:
     )
 
 
-def class_table(study: Study, panel: Explained) -> pd.DataFrame:
+def class_table(study: Study, panel: Panel) -> pd.DataFrame:
     """Each class against the rest."""
     held_out, rows = panel.validated.held_out, []
     for label, name in enumerate(study.cohort.classes):

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.patient import explainer
 from svmea_core.study.settings import Settings
 from svmea_core.study.start import new_study
-from svmea_core.study.steps import MAIN_STEPS
+from svmea_core.study.steps.plans import MAIN_STEPS
 
 
 def warm_up() -> None:

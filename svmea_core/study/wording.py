@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import estimate, in_sentence
 from svmea_core.panels.screening import MOST_ATTRIBUTES
-from svmea_core.study.models import Explained, all_tests, effort, orderable
+from svmea_core.study.panels import Panel, all_tests
+from svmea_core.study.steps.svm import effort, orderable
 from svmea_core.study.study import Study
 from svmea_core.svm.fitting import INNER_ROWS, MOST_ROWS, ROWS_PER_ATTRIBUTE
 
@@ -34,7 +35,7 @@ def metric_name(study: Study) -> str:
     return in_sentence(study.settings.metric)
 
 
-def headline(study: Study, panel: Explained, reference: Explained | None = None) -> str:
+def headline(study: Study, panel: Panel, reference: Panel | None = None) -> str:
     """The panel's score and cost beside those of the reference, by default all tests."""
     reference = reference or all_tests(study)
     metric, show = study.settings.metric, study.tariff.show
@@ -50,7 +51,7 @@ def headline(study: Study, panel: Explained, reference: Explained | None = None)
     return f"{reaches}, against {theirs.value:.1%} {against}."
 
 
-def saving_sentence(study: Study, panel: Explained) -> str:
+def saving_sentence(study: Study, panel: Panel) -> str:
     whole = all_tests(study).cost
     saved = whole - panel.cost
     if saved <= 0:
@@ -58,7 +59,7 @@ def saving_sentence(study: Study, panel: Explained) -> str:
     return f"It saves {study.tariff.show(saved)} per patient, {saved / whole:.0%} of the whole."
 
 
-def threshold_sentence(study: Study, panel: Explained) -> str:
+def threshold_sentence(study: Study, panel: Panel) -> str:
     cohort, thresholds = study.cohort, panel.validated.model.thresholds
     if len(thresholds) > 2:
         return "A patient gets the class whose probability is highest relative to its threshold."
@@ -68,7 +69,7 @@ def threshold_sentence(study: Study, panel: Explained) -> str:
     )
 
 
-def validation_note(study: Study, panel: Explained) -> str:
+def validation_note(study: Study, panel: Panel) -> str:
     folds = effort(study).outer_folds
     if panel.offer is None:
         return (

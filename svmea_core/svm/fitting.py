@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.encoding import Encoder, fit_encoder
+from svmea_core.data.scaling import Encoder, fit_encoder
 from svmea_core.evaluation.calibration import couple, fit_sigmoids
 from svmea_core.evaluation.splits import assign_folds, subsample
 from svmea_core.svm.crossval import CrossValidator

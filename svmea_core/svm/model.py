@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmea_core.data.cohort import Attribute, Cohort
-from svmea_core.data.encoding import Encoder
+from svmea_core.data.scaling import Encoder
 from svmea_core.evaluation.calibration import couple
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose

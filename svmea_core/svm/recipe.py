@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from svmea_core.data.encoding import Scaling
+from svmea_core.data.scaling import Scaling
 from svmea_core.evaluation.operating import OperatingPoint
 from svmea_core.svm.spec import Kernel, Scheme, SvmSpec
 

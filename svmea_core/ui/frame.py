@@ -11,9 +11,9 @@ from svmea_core.study.study import Study
 from svmea_core.ui.glossary import offer_glossary
 from svmea_core.ui.jobs import show_failure, show_job
 from svmea_core.ui.saving import ask_before_replacing, show_saving
+from svmea_core.ui.server.warming import import_analysis, warm_up_soon
 from svmea_core.ui.session import current_study, visitor
 from svmea_core.ui.text import literal
-from svmea_core.ui.warming import import_analysis, warm_up_soon
 
 # These pages import neither numba nor scikit-learn, so they open without waiting for them.
 _LIGHT_PAGES = ("Data", "Costs")

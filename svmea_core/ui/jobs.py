@@ -5,8 +5,8 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from svmea_core.study.jobs import Job
 from svmea_core.study.study import Step
+from svmea_core.ui.server.jobs import Job
 from svmea_core.ui.session import require_study, visitor
 from svmea_core.ui.text import literal
 from svmea_core.work import T

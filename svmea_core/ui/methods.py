@@ -4,8 +4,14 @@ import streamlit as st
 
 from svmea_core.data.names import counted
 from svmea_core.methods.catalogue import FAMILIES
-from svmea_core.study.comparison import available, chosen, comparison_steps, entries, with_methods
 from svmea_core.study.comparison_wording import attributes_sentence
+from svmea_core.study.steps.comparison import (
+    available,
+    chosen,
+    comparison_steps,
+    entries,
+    with_methods,
+)
 from svmea_core.study.study import Study
 from svmea_core.ui.jobs import show_job, start
 from svmea_core.ui.session import require_study, set_study, visitor

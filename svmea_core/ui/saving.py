@@ -7,9 +7,9 @@ from typing import Literal
 import streamlit as st
 
 from svmea_core.study.study import Study
-from svmea_core.study.visitors import Visitor
+from svmea_core.ui.server.visitors import Visitor
+from svmea_core.ui.server.warming import import_analysis
 from svmea_core.ui.session import visitor
-from svmea_core.ui.warming import import_analysis
 
 HOLDS_PATIENTS = "A study file holds your patients' rows. Keep it where you keep the table."
 
@@ -37,7 +37,7 @@ def offer_save(place: str, kind: Literal["primary", "secondary"] = "secondary") 
 
 def _saved_bytes(guest: Visitor) -> bytes:
     import_analysis()
-    from svmea_core.study.file import study_bytes
+    from svmea_core.study.storage.file import study_bytes
 
     return guest.save(study_bytes)
 

@@ -6,8 +6,8 @@ import streamlit as st
 
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
-from svmea_core.study.visitors import Visitor
-from svmea_core.ui.server import COOKIE, VISITORS, new_token
+from svmea_core.ui.server.guards import COOKIE, VISITORS, new_token
+from svmea_core.ui.server.visitors import Visitor
 from svmea_core.ui.text import literal
 
 

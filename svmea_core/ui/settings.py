@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from svmea_core.data.encoding import Scaling
+from svmea_core.data.scaling import Scaling
 from svmea_core.panels.settings import EFFORTS
 from svmea_core.study.duration import duration
 from svmea_core.study.settings import Settings

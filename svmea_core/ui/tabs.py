@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from svmea_core.study.jobs import Job
 from svmea_core.study.study import Study
+from svmea_core.ui.server.jobs import Job
 from svmea_core.ui.session import visitor
 
 Views = Mapping[str, Callable[[], object]]

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from svmea_core.data import tariff_sheets as sheets
-from svmea_core.data.tariff import MOST_CENTS, Tariff
+from svmea_core.data.tariff import sheets
+from svmea_core.data.tariff.prices import MOST_CENTS, Tariff
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
 from svmea_core.ui.session import set_study

@@ -9,7 +9,7 @@ import threading
 from svmea_core.cli.main import main
 from svmea_core.data.table import Table
 from svmea_core.panels import nested
-from svmea_core.ui import server
+from svmea_core.ui.server import guards
 
 find_front = nested.find_front
 
@@ -30,6 +30,6 @@ def count_tables():
 
 if __name__ == "__main__":
     nested.find_front = rigged_front
-    server.VISITORS.__init__(limit=5)
+    guards.VISITORS.__init__(limit=5)
     threading.Thread(target=count_tables, daemon=True).start()
     main()

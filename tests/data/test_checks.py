@@ -14,7 +14,7 @@ from svmea_core.data.cohort_table import table_one
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.examples import EXAMPLES, load_example
 from svmea_core.data.leaks import lone_accuracy
-from svmea_core.data.reading import read_table
+from svmea_core.data.read.reading import read_table
 from svmea_core.data.roles import guess_choices, with_roles, with_target
 from svmea_core.errors import InputError
 from svmea_core.study.start import new_study

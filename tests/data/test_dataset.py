@@ -9,9 +9,9 @@ from scipy.sparse.csgraph import connected_components
 from svmea_core.data.dataset import Dataset, describe
 from svmea_core.data.examples import EXAMPLES, load_example
 from svmea_core.data.groups import copies, patient_groups
-from svmea_core.data.patients import patient_values
+from svmea_core.data.new_patients import patient_values
 from svmea_core.data.profile import distribution, most_different
-from svmea_core.data.reading import read_table
+from svmea_core.data.read.reading import read_table
 from svmea_core.data.roles import guess_choices, with_roles, with_target
 from svmea_core.errors import InputError
 

@@ -4,7 +4,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler
 
 from svmea_core.data.cohort import Attribute
-from svmea_core.data.encoding import fit_encoder
+from svmea_core.data.scaling import fit_encoder
 
 NUMBERS = (Attribute("a"), Attribute("b"))
 

@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 
-from svmea_core.data import grid
-from svmea_core.data.reading import frame_table, read_table
+from svmea_core.data.read import grid
+from svmea_core.data.read.reading import frame_table, read_table
 from svmea_core.data.table import ReadOptions
 from svmea_core.errors import InputError
 

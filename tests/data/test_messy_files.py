@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from svmea_core.data.dataset import Dataset
-from svmea_core.data.patients import patient_values
-from svmea_core.data.reading import read_table
+from svmea_core.data.new_patients import patient_values
+from svmea_core.data.read.reading import read_table
 from svmea_core.data.roles import guess_choices
 from svmea_core.data.table import ReadOptions
 from svmea_core.errors import InputError

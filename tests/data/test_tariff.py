@@ -5,9 +5,9 @@ import pytest
 
 from svmea_core.data.examples import EXAMPLES, load_example
 from svmea_core.data.export import csv_bytes, workbook
-from svmea_core.data.tariff import Price, Tariff, to_cents
-from svmea_core.data.tariff_file import read_tariff, tariff_frame
-from svmea_core.data.tariff_sheets import from_sheets, to_sheets
+from svmea_core.data.tariff.file import read_tariff, tariff_frame
+from svmea_core.data.tariff.prices import Price, Tariff, to_cents
+from svmea_core.data.tariff.sheets import from_sheets, to_sheets
 from svmea_core.errors import InputError
 
 GROUPED = "attribute,group,first_cost,further_cost\n"

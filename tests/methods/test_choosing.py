@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from svmea_core import FRONT
-from svmea_core.methods.choosing import information_gains, weighted_choice
+from svmea_core.methods.front_choices import information_gains, weighted_choice
 from svmea_core.methods.settings import MethodSettings
-from svmea_core.study.choosing import FREQUENT, frequency_table, frequent_tests
+from svmea_core.study.steps.frequent_tests import FREQUENT, frequency_table, frequent_tests
 
 
 @pytest.mark.parametrize(("weight", "choice"), [(0, 0), (0.5, 1), (0.95, 2), (1, 2)])

@@ -11,7 +11,7 @@ from svmea_core.methods.catalogue import METHODS
 from svmea_core.methods.learners import Learnt, Terms
 from svmea_core.methods.trial import run_trial
 from svmea_core.panels.settings import EFFORTS
-from svmea_core.study import comparison
+from svmea_core.study.steps import comparison
 from svmea_core.study.summary import comparison_summary
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import Progress, finish

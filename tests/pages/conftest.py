@@ -10,7 +10,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from svmea_core.resources import locate
-from svmea_core.ui.server import COOKIE, VISITORS, new_token
+from svmea_core.ui.server.guards import COOKIE, VISITORS, new_token
 
 
 class Dashboard(AppTest):

@@ -1,5 +1,5 @@
 from svmea_core.data.examples import load_example
-from svmea_core.data.tariff_sheets import FEE, GROUP, PRICE
+from svmea_core.data.tariff.sheets import FEE, GROUP, PRICE
 from svmea_core.study.study import Study
 
 

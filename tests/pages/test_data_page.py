@@ -2,7 +2,7 @@ import pytest
 
 from svmea_core.data.examples import EXAMPLES, load_example
 from svmea_core.study.study import Study
-from svmea_core.study.visitors import Visitor
+from svmea_core.ui.server.visitors import Visitor
 
 OWN = "id;Größe (cm);*smoker*;result\n" + "".join(
     f"{n};{150 + n % 17},5;{'yes' if n % 3 else ''};{'ill' if n % 4 == 0 else 'well'}\n"
@@ -123,7 +123,7 @@ def test_a_refused_file_can_be_read_another_way(open_page):
 
 
 def test_run_everything_on_a_first_visit(open_page, monkeypatch):
-    from svmea_core.study.steps import MAIN_STEPS
+    from svmea_core.study.steps.plans import MAIN_STEPS
 
     started = []
     monkeypatch.setattr(Visitor, "start", lambda self, label, *steps: started.append(steps))

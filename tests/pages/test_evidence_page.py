@@ -5,7 +5,7 @@ import pytest
 import svmea_core as svmea
 from svmea_core.study.evidence.external import with_external
 from svmea_core.study.evidence.verdict import with_evidence
-from svmea_core.study.staged import picked_protocol
+from svmea_core.study.steps.protocols import picked_protocol
 
 
 def view(app, tab, **more):

@@ -1,5 +1,5 @@
 from svmea_core import offered_panels
-from svmea_core.study.comparison import with_methods
+from svmea_core.study.steps.comparison import with_methods
 
 
 def test_compare_then_add_a_method_without_rerunning_the_others(open_page, heart_study):

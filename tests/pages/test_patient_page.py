@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svmea_core.explain import wording
-from svmea_core.study.models import ALL_TESTS, picked
+from svmea_core.study.panels import ALL_TESTS, picked
 from svmea_core.study.patient import explainer
 
 

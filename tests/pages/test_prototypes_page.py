@@ -4,8 +4,8 @@ import numpy as np
 
 from svmea_core.charts.prototypes import thresholds_chart
 from svmea_core.prototypes.wording import cautions
-from svmea_core.study.models import ALL_TESTS, picked
-from svmea_core.study.prototypes import PROTOTYPES
+from svmea_core.study.panels import ALL_TESTS, picked
+from svmea_core.study.steps.prototypes import PROTOTYPES
 
 
 def view(app, name):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svmea_core import FRONT, estimate, workers
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.panels import nested
 from svmea_core.panels.settings import EFFORTS, Effort
 from svmea_core.svm.recipe import Recipe

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from svmea_core.data.tariff import Price, Tariff
+from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.panels.front import MOST_PANELS, find_front, non_dominated, shortlist
 from svmea_core.panels.scoring import brier_accuracy, masks_of
 from svmea_core.panels.settings import Effort

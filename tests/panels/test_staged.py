@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import svmea_core as svmea
-from svmea_core.data.tariff import Price, Tariff
+from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.errors import InputError
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.evaluation.operating import OperatingPoint
@@ -15,8 +15,8 @@ from svmea_core.panels.staged.charging import stage_prices, taken
 from svmea_core.panels.staged.protocol import follow
 from svmea_core.panels.staged.search import ProtocolSearch
 from svmea_core.panels.staged.settings import StagingSettings
-from svmea_core.study.staged import STAGED
 from svmea_core.study.staged_wording import gain_sentence
+from svmea_core.study.steps.protocols import STAGED
 from svmea_core.work import finish
 
 TARIFF = Tariff(

@@ -12,8 +12,8 @@ from svmea_core.prototypes.extraction import extract, learn_from_labels, questio
 from svmea_core.prototypes.queries import synthesise
 from svmea_core.prototypes.settings import CLIMBS, PLAIN, PrototypeSettings
 from svmea_core.prototypes.validation import validate_prototypes
-from svmea_core.study.models import ALL_TESTS, picked
-from svmea_core.study.prototypes import PROTOTYPES
+from svmea_core.study.panels import ALL_TESTS, picked
+from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.svm.fitting import fit_model
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import finish

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svmea_core.data.cohort import Attribute
-from svmea_core.data.encoding import fit_encoder
+from svmea_core.data.scaling import fit_encoder
 from svmea_core.prototypes.model import PrototypeModel, Scale
 from svmea_core.prototypes.wording import prototype_names, votes
 

@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svmea_core.data.cohort import Attribute
-from svmea_core.data.encoding import fit_encoder
+from svmea_core.data.scaling import fit_encoder
 from svmea_core.prototypes.extraction import extract
 from svmea_core.prototypes.model import PrototypeModel, Scale
 from svmea_core.prototypes.pruning import LEVELS, prune, suggest, validate_pruning
 from svmea_core.prototypes.settings import PrototypeSettings
 from svmea_core.prototypes.stability import fold_importance, records, svm_importance, variation
 from svmea_core.prototypes.validation import validate_prototypes
-from svmea_core.study.models import SVM, picked
-from svmea_core.study.prototypes import PROTOTYPES
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.steps.svm import SVM
 from svmea_core.svm.fitting import fit_model
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import finish

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import svmea_core as svmea
-from svmea_core.study import file
-from svmea_core.study.choosing import FREQUENT
-from svmea_core.study.comparison import TRIALS
-from svmea_core.study.file import read_study, study_bytes
-from svmea_core.study.steps import REPORT_STEPS, STEPS
+from svmea_core.study.steps.comparison import TRIALS
+from svmea_core.study.steps.frequent_tests import FREQUENT
+from svmea_core.study.steps.plans import REPORT_STEPS, STEPS
+from svmea_core.study.storage import file
+from svmea_core.study.storage.file import read_study, study_bytes
 
 
 def rewritten(content, **members):

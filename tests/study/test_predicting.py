@@ -7,11 +7,11 @@ import pytest
 from svmea_core.errors import InputError
 from svmea_core.explain.notes import DISAGREEMENT, NO_VALUES
 from svmea_core.study import predicting
-from svmea_core.study.models import ALL_TESTS
+from svmea_core.study.panels import ALL_TESTS
 from svmea_core.study.patient import explainer, row_sentence
 from svmea_core.study.predicting import predict, scored_blocks
-from svmea_core.study.prototypes import PROTOTYPES
 from svmea_core.study.start import load_table
+from svmea_core.study.steps.prototypes import PROTOTYPES
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 
 import svmea_core as svmea
 from svmea_core.panels.scoring import Scorer
-from svmea_core.study.models import provisional_front
+from svmea_core.study.steps.front import provisional_front
 
 
 @pytest.fixture

@@ -8,17 +8,17 @@ import pytest
 import svmea_core as svmea
 from svmea_core.charts.staged import protocol_chart, protocol_traces
 from svmea_core.charts.staged_card import card_page
-from svmea_core.data.tariff import Price, Tariff
+from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.errors import InputError
 from svmea_core.evaluation.operating import OperatingPoint
-from svmea_core.study.codec import Packer, Unpacker
-from svmea_core.study.staged import (
+from svmea_core.study.steps.protocols import (
     STAGED,
     picked_protocol,
     predict_staged,
     protocol_within,
     with_protocol,
 )
+from svmea_core.study.storage.codec import Packer, Unpacker
 from svmea_core.study.summary import staged_summary
 from svmea_core.study.wording import percent
 

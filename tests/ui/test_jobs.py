@@ -8,7 +8,7 @@ import pytest
 from svmea_core.data.examples import load_example
 from svmea_core.errors import InputError
 from svmea_core.study.study import Step, Study
-from svmea_core.study.visitors import Visitor, Visitors
+from svmea_core.ui.server.visitors import Visitor, Visitors
 from svmea_core.work import Progress
 
 PATIENCE = 30

@@ -12,7 +12,7 @@ from streamlit import net_util
 from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowed
 
 from svmea_core.resources import locate
-from svmea_core.ui.server import COOKIE, KeepPrivate
+from svmea_core.ui.server.guards import COOKIE, KeepPrivate
 
 HOST = "localhost:8501"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from svmea_core.data.tariff import BillLine, Tariff
+from svmea_core.data.tariff.prices import BillLine, Tariff
 
 
 def taken(tariff: Tariff, names: Iterable[str]) -> list[BillLine]:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from svmea_core.data.tariff import BillLine, Tariff
+from svmea_core.data.tariff.prices import BillLine, Tariff
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
 from svmea_core.panels.front import LEAST_GAIN, Front
 from svmea_core.panels.staged.charging import stage_prices, taken

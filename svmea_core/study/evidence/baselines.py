@@ -14,7 +14,7 @@ from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, d
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.panels.screening import MOST_ATTRIBUTES, relevance
 from svmea_core.parallel import together
-from svmea_core.study.models import explained_inputs, explained_needs, picked
+from svmea_core.study.panels import explained_inputs, explained_needs, picked
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.fitting import MOST_ROWS, prepare
 from svmea_core.svm.recipe import Recipe, weights_for

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.tariff import Tariff
+from svmea_core.data.tariff.prices import Tariff
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import METRIC_NAMES
@@ -23,7 +23,9 @@ from svmea_core.panels.front import TOLERANCE
 from svmea_core.panels.scoring import Scorer, candidates
 from svmea_core.panels.screening import relevance
 from svmea_core.parallel import together
-from svmea_core.study.models import FRONT, effort, explained_inputs, orderable_cohort, picked
+from svmea_core.study.panels import explained_inputs, picked
+from svmea_core.study.steps.front import FRONT
+from svmea_core.study.steps.svm import effort, orderable_cohort
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.fitting import fit_model, prepare
 from svmea_core.svm.model import Model

@@ -9,7 +9,7 @@ from svmea_core.data.cohort import Attribute
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.groups import copies, patient_groups
 from svmea_core.data.names import counted, listed, match_names, name_key
-from svmea_core.data.patients import patient_values
+from svmea_core.data.new_patients import patient_values
 from svmea_core.data.table import Table, as_categories, written
 from svmea_core.errors import InputError
 from svmea_core.evaluation.held_out import EXTERNAL, HeldOut
@@ -23,7 +23,7 @@ from svmea_core.study.evidence.verdict import (
     todays_panel,
     with_evidence,
 )
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.start import Source, load_table
 from svmea_core.study.study import Study
 from svmea_core.svm.model import Model

@@ -15,7 +15,7 @@ from svmea_core.evaluation.metrics import Metric, estimates
 from svmea_core.evaluation.paired import difference
 from svmea_core.memo import memoised
 from svmea_core.study.evidence.verdict import judged_metric, picked_is_today, todays_panel
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
 
 MOST_GROUPS = 20

@@ -24,7 +24,7 @@ from svmea_core.study.evidence.verdict import (
     todays_panel,
     todays_tests,
 )
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.study import Step, Study
 
 EVIDENCE_STEPS: tuple[Step[Any], ...] = (TODAY, BASELINES, CASES)

@@ -19,7 +19,7 @@ from svmea_core.study.evidence.verdict import (
     prevalence,
     todays_panel,
 )
-from svmea_core.study.models import picked
+from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
 from svmea_core.study.wording import points
 

@@ -11,7 +11,8 @@ from svmea_core.evaluation.metrics import Metric
 from svmea_core.evaluation.paired import NonInferiority, difference, non_inferiority
 from svmea_core.memo import Memo, memoised
 from svmea_core.panels.nested import validate_svm
-from svmea_core.study.models import SVM, Explained, all_tests, effort, orderable, picked
+from svmea_core.study.panels import Panel, all_tests, picked
+from svmea_core.study.steps.svm import SVM, effort, orderable
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.model import Validated
 from svmea_core.work import Work
@@ -76,11 +77,11 @@ TODAY = Step(
 
 
 @memoised
-def todays_panel(study: Study) -> Explained:
+def todays_panel(study: Study) -> Panel:
     if not today_is_marked(study):
         return all_tests(study)
     validated = study[TODAY].at(study.settings.operating_point)
-    return Explained("Today's panel", study.tariff.cost(todays_tests(study)), validated)
+    return Panel("Today's panel", study.tariff.cost(todays_tests(study)), validated)
 
 
 @dataclass(frozen=True, eq=False)

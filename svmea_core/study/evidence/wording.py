@@ -21,7 +21,8 @@ from svmea_core.study.evidence.verdict import (
     prevalence,
     todays_tests,
 )
-from svmea_core.study.models import orderable, picked
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.svm import orderable
 from svmea_core.study.study import Study
 from svmea_core.study.wording import points
 

@@ -5,7 +5,7 @@ import streamlit as st
 
 from svmea_core.charts import evidence as charts
 from svmea_core.charts import probabilities as curves
-from svmea_core.data.reading import read_table
+from svmea_core.data.read.reading import read_table
 from svmea_core.errors import InputError
 from svmea_core.study.evidence import tables, wording
 from svmea_core.study.evidence.baselines import BASELINES
@@ -20,18 +20,18 @@ from svmea_core.study.evidence.verdict import (
     today_is_marked,
     todays_panel,
 )
-from svmea_core.study.models import picked
-from svmea_core.study.staged import STAGED, picked_protocol
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.protocols import STAGED, picked_protocol
 from svmea_core.study.study import Study
 from svmea_core.study.wording import threshold_sentence, validation_note
 from svmea_core.ui.cautions import show_cautions
+from svmea_core.ui.data.opening import offer_upload
 from svmea_core.ui.display import show_chart, show_table
-from svmea_core.ui.evidence.stating import ask_operating_point, ask_terms, state
+from svmea_core.ui.evidence.todays_practice import ask_operating_point, ask_terms, state
 from svmea_core.ui.fields import bound
 from svmea_core.ui.jobs import require_results
-from svmea_core.ui.opening import offer_upload
+from svmea_core.ui.panels.protocols import DESIGN
 from svmea_core.ui.session import require_study, set_study
-from svmea_core.ui.staged import DESIGN
 from svmea_core.ui.text import literal, refusals
 
 _ALERTS = {

@@ -1,0 +1,1 @@
+"""Prices, shared fees and their file."""

@@ -1,0 +1,1 @@
+"""The computations on a study, one file a step."""

@@ -1,0 +1,131 @@
+"""The steps that compare methods on the study's folds: one each, so none is run twice."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from svmea_core.data.names import listed
+from svmea_core.errors import InputError
+from svmea_core.evaluation.intervals import Estimate
+from svmea_core.evaluation.metrics import Metric, estimate
+from svmea_core.evaluation.paired import difference
+from svmea_core.memo import memoised
+from svmea_core.methods.catalogue import METHODS
+from svmea_core.methods.learners import Terms
+from svmea_core.methods.trial import Trial, run_trial, time_search
+from svmea_core.panels.screening import MOST_ATTRIBUTES
+from svmea_core.parallel import together
+from svmea_core.study.steps.front import FRONT, search_tariff
+from svmea_core.study.steps.svm import effort, orderable, orderable_cohort
+from svmea_core.study.study import Step, Study
+from svmea_core.svm.recipe import Recipe
+from svmea_core.svm.spec import SvmSpec
+from svmea_core.work import Work
+
+DEFAULT = "default"
+DEFAULT_NAME = "svmea's recommended panel"
+DEFAULT_WHEN = "When tests cost money: it is the only one here that searches on their price."
+
+
+def compared_metric(study: Study) -> Metric:
+    """The study's metric. Most published methods cannot be held to a required sensitivity."""
+    return "balanced_accuracy" if study.settings.metric == "specificity" else study.settings.metric
+
+
+def _recipe(study: Study) -> Recipe:
+    """Each method brings its own kernel, so the study's is no input to it."""
+    recipe = replace(study.settings.recipe, spec=SvmSpec())
+    if recipe.objective == "specificity":
+        return replace(recipe, objective="balanced_accuracy")
+    return recipe
+
+
+def _default_trial(study: Study) -> Work[Trial]:
+    """The record is that of the Panels page; one more search is run to time it."""
+    terms = Terms(search_tariff(study), study.settings.recipe, effort(study))
+    task = partial(time_search, orderable_cohort(study), terms)
+    [seconds] = yield from together([task], DEFAULT_NAME)
+    validated = study[FRONT].recommended.validated.at(_recipe(study).operating_point)
+    fold_attributes = tuple(model.names for model in validated.fold_models)
+    return Trial(validated.held_out, validated.model.names, fold_attributes, seconds)
+
+
+def _trial(key: str, study: Study) -> Work[Trial]:
+    terms = Terms(study.tariff, _recipe(study), effort(study))
+    return run_trial(METHODS[key].learn, orderable_cohort(study), terms, METHODS[key].name)
+
+
+def _trial_inputs(study: Study) -> object:
+    screened = len(orderable(study)) > MOST_ATTRIBUTES  # prices steer nothing but the screening
+    return orderable(study), _recipe(study), study.settings.effort, screened and study.tariff
+
+
+TRIALS: dict[str, Step[Trial]] = {
+    DEFAULT: Step(
+        f"method {DEFAULT}", Trial, FRONT.inputs, _default_trial, lambda study: (FRONT,), weight=2
+    ),
+    **{
+        key: Step(f"method {key}", Trial, _trial_inputs, partial(_trial, key), weight=2)
+        for key in METHODS
+    },
+}
+
+
+def available(study: Study) -> tuple[str, ...]:
+    """The methods that suit the number of classes."""
+    k = len(study.cohort.classes)
+    return tuple(key for key, method in METHODS.items() if method.least_classes <= k)
+
+
+def with_methods(study: Study, *keys: str) -> Study:
+    """The study with these methods chosen for the comparison."""
+    if refused := [key for key in keys if key not in (DEFAULT, *available(study))]:
+        raise InputError(
+            f"{listed(refused)} is no method for a table of {len(study.cohort.classes)} classes. "
+            f"Choose from: {', '.join(available(study))}."
+        )
+    methods = replace(study.settings.methods, compared=tuple(k for k in METHODS if k in keys))
+    return replace(study, settings=replace(study.settings, methods=methods))
+
+
+def chosen(study: Study) -> tuple[str, ...]:
+    return DEFAULT, *(key for key in available(study) if key in study.settings.methods.compared)
+
+
+def comparison_steps(study: Study) -> tuple[Step[Trial], ...]:
+    return tuple(TRIALS[key] for key in chosen(study))
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One method's line in the comparison."""
+
+    key: str
+    name: str
+    when: str
+    trial: Trial
+    score: Estimate
+    lead: Estimate  # over the default, paired
+    cost: int
+    fold_costs: tuple[int, ...]
+
+
+@memoised
+def entries(study: Study) -> tuple[Entry, ...]:
+    """The chosen methods that have a current result, the default first. None without it."""
+    default, metric = study.get(TRIALS[DEFAULT]), compared_metric(study)
+    if default is None:
+        return ()
+    return tuple(
+        Entry(
+            key,
+            METHODS[key].name if key in METHODS else DEFAULT_NAME,
+            METHODS[key].when if key in METHODS else DEFAULT_WHEN,
+            trial,
+            estimate(trial.held_out, metric),
+            difference(trial.held_out, default.held_out, metric),
+            study.tariff.cost(trial.attributes),
+            tuple(map(study.tariff.cost, trial.fold_attributes)),
+        )
+        for key in chosen(study)
+        if (trial := study.get(TRIALS[key]))
+    )

@@ -1,0 +1,145 @@
+"""Staged testing in a study: the step, the picked protocol, and new patients taken through it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from svmea_core.data.cohort import Attribute
+from svmea_core.data.names import match_names
+from svmea_core.data.new_patients import patient_values
+from svmea_core.data.table import ReadOptions, Table
+from svmea_core.errors import InputError
+from svmea_core.panels.staged.nested import ProtocolFront, ProtocolOffer, validate_protocols
+from svmea_core.panels.staged.protocol import UNDECIDED, Outcome, Stage, follow
+from svmea_core.panels.staged.search import ProtocolSearch
+from svmea_core.study.start import Source, load_table
+from svmea_core.study.steps.front import FRONT
+from svmea_core.study.study import Step, Study
+from svmea_core.svm.model import Model
+from svmea_core.work import Work
+
+
+def _design(study: Study) -> Work[ProtocolFront]:
+    nested, settings = study[FRONT], study.settings
+    search, *in_folds = (
+        ProtocolSearch(
+            front,
+            study.tariff,
+            settings.staging,
+            settings.operating_point,
+            ranking=settings.metric == "auc",
+        )
+        for front in (nested.front, *nested.fold_fronts)
+    )
+    folds = nested.recommended.validated.held_out.folds
+    return validate_protocols(study.cohort, folds, search, in_folds)
+
+
+STAGED = Step(
+    "staged",
+    ProtocolFront,
+    inputs=lambda study: (
+        FRONT.inputs(study),
+        study.tariff,
+        study.settings.operating_point,
+        replace(study.settings.staging, pick=None),
+    ),
+    compute=_design,
+    needs=lambda study: (FRONT,),
+)
+
+
+def picked_protocol(study: Study) -> ProtocolOffer | None:
+    """The picked protocol, else the recommended one; None until the step has been run."""
+    return current_protocol(study) if study.get(STAGED) else None
+
+
+def current_protocol(study: Study) -> ProtocolOffer:
+    """As `picked_protocol`, for a study whose protocols have been designed."""
+    front, pick = study[STAGED], study.settings.staging.pick
+    return next((offer for offer in front.offers if offer.planned_cost == pick), front.recommended)
+
+
+def with_protocol(study: Study, offer: ProtocolOffer | None) -> Study:
+    """The study with this protocol picked; None goes back to the recommendation."""
+    staging = replace(study.settings.staging, pick=offer.planned_cost if offer else None)
+    return replace(study, settings=replace(study.settings, staging=staging))
+
+
+def protocol_within(study: Study, budget: int) -> Study:
+    """The study with the best protocol picked whose mean cost, both as planned and as held out,
+    is within the budget, in cents."""
+    study = study.run(STAGED)
+    needed = {offer: max(offer.cost, offer.planned_cost) for offer in study[STAGED].offers}
+    within = [offer for offer, cost in needed.items() if cost <= budget]
+    if not within:
+        show = study.tariff.show
+        raise InputError(
+            f"No protocol fits a mean cost of {show(budget)}; the cheapest needs "
+            f"{show(min(needed.values()))}."
+        )
+    return with_protocol(study, max(within, key=lambda offer: offer.search_score))
+
+
+def predict_staged(study: Study, patients: Table | Source) -> pd.DataFrame:
+    """One row per patient, in order, by the picked protocol.
+
+    `stage` is where the patient stopped and `cost` includes it. A patient who lacks one of that
+    stage's values gets no prediction; `order_next` names the tests. Cells of later stages are not
+    read, and their columns may be absent.
+    """
+    in_place = ReadOptions(keep_empty_rows=True)
+    table = patients if isinstance(patients, Table) else load_table(patients, in_place)
+    study = study.run(STAGED)
+    protocol, count = current_protocol(study).protocol, len(table.frame)
+    orders = np.full(count, "", object)
+
+    def assess(stage: int, rows: np.ndarray) -> np.ndarray:
+        model = protocol.stages[stage].model
+        values = _values(study, table, model.attributes, rows)
+        absent, names = np.isnan(values), np.array(model.names, object)
+        waiting = absent.any(axis=1)
+        orders[rows[waiting]] = ["; ".join(names[row]) for row in absent[waiting]]
+        probabilities = np.full((len(rows), len(model.priors)), np.nan)
+        probabilities[~waiting] = model.probabilities(values[~waiting])
+        return probabilities
+
+    outcome, classes = follow(protocol.stages, count, assess), study.cohort.classes
+    called = np.array(classes, object)[outcome.predictions]
+    by_class = zip(classes, outcome.probabilities.T, strict=True)
+    return pd.DataFrame(
+        {
+            "prediction": pd.Series(called).mask(outcome.predictions == UNDECIDED),
+            **{f"probability_{name}": column for name, column in by_class},
+            "stage": outcome.stages.astype(int) + 1,
+            "cost": protocol.running_costs[outcome.stages] / 100,
+            "order_next": orders,
+        }
+    )
+
+
+def _values(
+    study: Study, table: Table, attributes: tuple[Attribute, ...], rows: np.ndarray
+) -> np.ndarray:
+    """Only these rows' values, so that a note in another patient's cell is no error."""
+    choices, frame = study.data.choices, table.take(rows).frame
+    present = set(match_names(frame.columns, choices.roles).values())
+    absent = {a.name: np.nan for a in attributes if a.name not in present}
+    return patient_values(replace(table, frame=frame.assign(**absent)), attributes, choices)
+
+
+def lacking(model: Model, known: Mapping[str, float]) -> list[str]:
+    """The tests that one patient still needs for this model."""
+    return [name for name in model.names if np.isnan(known[name])]
+
+
+def follow_patient(stages: Sequence[Stage], known: Mapping[str, float]) -> Outcome:
+    """One patient, whose values are known for all these stages."""
+
+    def assess(stage: int, _: np.ndarray) -> np.ndarray:
+        model = stages[stage].model
+        return model.probabilities(np.array([[known[name] for name in model.names]]))
+
+    return follow(stages, 1, assess)

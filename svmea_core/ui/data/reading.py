@@ -1,0 +1,157 @@
+"""How an uploaded file was read, and the form that reads it another way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+import streamlit as st
+
+from svmea_core.data.dataset import Dataset
+from svmea_core.data.read.dialect import SEPARATORS, describe_dialect
+from svmea_core.data.read.reading import read_table
+from svmea_core.data.roles import carried_over
+from svmea_core.data.table import DecimalMark, ReadOptions, Table
+from svmea_core.data.tariff.prices import Tariff
+from svmea_core.study.study import Study
+from svmea_core.ui.display import show_table
+from svmea_core.ui.session import replace_study, set_study
+from svmea_core.ui.text import literal, refusals
+
+T = TypeVar("T")
+
+PREVIEW_ROWS, PREVIEW_COLUMNS, NOTICES_LISTED = 200, 100, 12
+_DECIMALS: dict[DecimalMark, str] = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "mac_roman": "Old Macintosh",
+    "gb18030": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+# An upload's bytes and the options given for it: in memory only, and gone with its table.
+_UPLOADS: WeakKeyDictionary[Table, tuple[bytes, ReadOptions]] = WeakKeyDictionary()
+
+
+def read_upload(raw: bytes, name: str, options: ReadOptions) -> Table:
+    table = read_table(raw, name, options)
+    _UPLOADS[table] = raw, options
+    return table
+
+
+def show_reading(study: Study) -> None:
+    table = study.data.table
+    st.markdown(literal(describe_dialect(table)))
+    if len(table.notices) > NOTICES_LISTED:
+        show_table(pd.DataFrame({"Change": table.notices}), "changes")
+    elif table.notices:
+        st.markdown("\n".join(f"- {literal(notice)}" for notice in table.notices))
+    preview = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    numbered = preview.set_axis(range(1, len(preview) + 1))
+    show_table(numbered, "first rows", hide_index=False, placeholder="", height=280)
+    if preview.shape != table.frame.shape:
+        st.caption(f"These are the first {len(preview):,} rows and {preview.shape[1]:,} columns.")
+    if table in _UPLOADS:
+        raw, given = _UPLOADS[table]
+        if options := ask_how_to_read(given, f"reading {id(table)}", table):
+            with refusals():
+                _replace_table(study, read_upload(raw, table.name, options))
+
+
+def choose_sheet(study: Study) -> None:
+    table = study.data.table
+    if len(table.sheets) > 1 and table in _UPLOADS:
+        chosen = st.session_state.pop("chosen sheet", None)
+        st.session_state["sheet"] = table.options.sheet  # a change may be refused or declined
+        st.selectbox(
+            "Which sheet holds the patients?",
+            table.sheets,
+            key="sheet",
+            on_change=lambda: st.session_state.update({"chosen sheet": st.session_state["sheet"]}),
+            width=400,
+        )
+        if chosen:
+            with refusals():
+                options = ReadOptions(sheet=chosen)
+                _replace_table(study, read_upload(_UPLOADS[table][0], table.name, options))
+
+
+def ask_how_to_read(given: ReadOptions, key: str, table: Table | None = None) -> ReadOptions | None:
+    """The options in a form, once it is submitted. There is no table if the file was refused."""
+    text = table is None or table.format == "text"
+    options = given
+    with st.form(key):
+        st.markdown("**Read it another way**")
+        if text:
+            with st.container(horizontal=True):
+                separators = {sign: name.capitalize() for sign, name in SEPARATORS.items()}
+                options = replace(
+                    options,
+                    encoding=_pick("Encoding", _ENCODINGS, given.encoding),
+                    separator=_pick("Between cells", separators, given.separator),
+                )
+        if text or (table and table.sheets):
+            with st.container(horizontal=True):
+                headers = {0: "None", 1: "One", 2: "Two"}
+                options = replace(
+                    options,
+                    decimal=_pick("Decimal mark", _DECIMALS, given.decimal),
+                    title_rows=st.number_input(
+                        "Rows to skip at the top", 0, 100, given.title_rows, placeholder="Automatic"
+                    ),
+                    header_rows=_pick("Header rows", headers, given.header_rows),
+                )
+            with st.container(horizontal=True, gap="medium"):
+                options = replace(
+                    options,
+                    pad_rows=text and st.checkbox("Fill short rows", given.pad_rows),
+                    keep_totals=st.checkbox(
+                        "Keep totals, footnotes and repeated headers", given.keep_totals
+                    ),
+                )
+        if table:
+            options = replace(options, as_typed=_pick_untouched(list(table.columns), given))
+        return options if st.form_submit_button("Read again") else None
+
+
+def _pick(label: str, words: dict[T, str], given: T | None) -> T | None:
+    options = [None, *words]
+    at = st.selectbox(
+        label,
+        range(len(options)),
+        options.index(given),
+        format_func=["Automatic", *words.values()].__getitem__,
+    )
+    return options[at]
+
+
+def _pick_untouched(names: Sequence[str], given: ReadOptions) -> tuple[str, ...]:
+    return tuple(
+        st.multiselect(
+            "Columns to keep exactly as typed",
+            names,
+            [name for name in given.as_typed if name in names],
+            placeholder="None",
+            help="They stay text: no spelling is merged, and no bound, unit or note is taken out.",
+        )
+    )
+
+
+def _replace_table(study: Study, table: Table) -> None:
+    choices = carried_over(study.data.choices, study.data.table, table)
+    priced = any(name in table.columns for name in study.tariff.prices)
+    tariff = study.tariff if priced else Tariff()
+    loses_work = bool(study.results) or tariff != study.tariff
+    reread = replace(study, data=Dataset(table, choices), tariff=tariff, pick=None)
+    (replace_study if loses_work else set_study)(reread)
+    st.rerun()

@@ -1,0 +1,1 @@
+"""What the server holds and guards for each visitor."""
