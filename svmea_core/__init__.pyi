@@ -15,8 +15,6 @@ from .parallel import cluster as cluster
 from .parallel import workers as workers
 from .prototypes.settings import PrototypeSettings as PrototypeSettings
 from .report.page import report_html as report_html
-from .study.evidence.baselines import BASELINES as BASELINES
-from .study.evidence.cases import CASES as CASES
 from .study.evidence.external import validate_externally as validate_externally
 from .study.evidence.external import with_external as with_external
 from .study.evidence.subgroups import subgroups as subgroups
@@ -35,6 +33,8 @@ from .study.patient import explainer as explainer
 from .study.predicting import predict as predict
 from .study.settings import Settings as Settings
 from .study.start import new_study as new_study
+from .study.steps.baselines import BASELINES as BASELINES
+from .study.steps.cases import CASES as CASES
 from .study.steps.comparison import comparison_steps as comparison_steps
 from .study.steps.comparison import with_methods as with_methods
 from .study.steps.front import FRONT as FRONT

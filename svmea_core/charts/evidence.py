@@ -11,12 +11,12 @@ from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate, in_sentence
 from svmea_core.evaluation.shift import LARGE_SHIFT
 from svmea_core.memo import memoised
-from svmea_core.study.evidence.cases import CASES
 from svmea_core.study.evidence.external import External
 from svmea_core.study.evidence.subgroups import subgroups
 from svmea_core.study.evidence.tables import baseline_records
 from svmea_core.study.evidence.verdict import Verdict, judged_metric
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.cases import CASES
 from svmea_core.study.study import Study
 
 MOST_SHIFTS = 15

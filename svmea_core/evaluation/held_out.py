@@ -11,7 +11,11 @@ EXTERNAL = -1  # the fold of every row when one frozen model scored another tabl
 
 @dataclass(frozen=True, eq=False)
 class HeldOut(Memo):
-    """One prediction per row, each from a model that was not fitted, tuned or selected on it."""
+    """Predictions, each from a model that was not fitted, tuned or selected on its row.
+
+    The arrays hold one repeat of the cross-validation after another. A patient's repeats share
+    a group, so a figure is their mean and its interval gains no patients from them.
+    """
 
     labels: np.ndarray  # (rows,) the true classes
     probabilities: np.ndarray  # (rows, classes)
@@ -19,6 +23,20 @@ class HeldOut(Memo):
     groups: np.ndarray  # (rows,) patients
     folds: np.ndarray  # (rows,) the outer fold that held the row out, or EXTERNAL
     positive: int  # the class that sensitivity is about
+    repeats: int = 1
+
+    @property
+    def n_rows(self) -> int:
+        """The table's rows, each counted once."""
+        return len(self.labels) // self.repeats
+
+    def count(self, among: np.ndarray) -> int:
+        """The rows for which this holds in an average repeat."""
+        return round(int(np.count_nonzero(among)) / self.repeats)
+
+    def by_repeat(self, values: np.ndarray) -> np.ndarray:
+        """One of the record's arrays as (repeats, rows, ...)."""
+        return values.reshape(self.repeats, self.n_rows, *values.shape[1:])
 
     @property
     def n_classes(self) -> int:
@@ -39,12 +57,19 @@ class HeldOut(Memo):
         return self if label == self.positive else replace(self, positive=label)
 
     def take(self, rows: np.ndarray) -> "HeldOut":
-        """Only these rows (positions or a mask)."""
-        return replace(
-            self,
-            labels=self.labels[rows],
-            probabilities=self.probabilities[rows],
-            predictions=self.predictions[rows],
-            groups=self.groups[rows],
-            folds=self.folds[rows],
+        """Only these of the table's rows (positions or a mask), in every repeat."""
+        return self._only(self.by_repeat(np.arange(len(self.labels)))[:, rows])
+
+    @memoised
+    def first(self, repeats: int) -> "HeldOut":
+        """Only the first repeats."""
+        if repeats >= self.repeats:
+            return self
+        return self._only(self.by_repeat(np.arange(len(self.labels)))[:repeats])
+
+    def _only(self, entries: np.ndarray) -> "HeldOut":
+        arrays = (self.labels, self.probabilities, self.predictions, self.groups, self.folds)
+        labels, probabilities, predictions, groups, folds = (a[entries.ravel()] for a in arrays)
+        return HeldOut(
+            labels, probabilities, predictions, groups, folds, self.positive, len(entries)
         )

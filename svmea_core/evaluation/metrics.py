@@ -80,6 +80,10 @@ def share_below(sample: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def confusion(held_out: HeldOut) -> np.ndarray:
-    """Counts of rows by true class (rows) and predicted class (columns)."""
+    """Rows by true class (rows) and predicted class (columns), in an average repeat.
+
+    The running totals are rounded, so that each class still adds up to its size.
+    """
     k = held_out.n_classes
-    return np.bincount(held_out.labels * k + held_out.predictions, minlength=k * k).reshape(k, k)
+    counts = np.bincount(held_out.labels * k + held_out.predictions, minlength=k * k).reshape(k, k)
+    return np.diff(np.rint(counts.cumsum(axis=1) / held_out.repeats).astype(int), prepend=0)

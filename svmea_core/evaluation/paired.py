@@ -50,6 +50,8 @@ class NonInferiority:
 
 @memoised
 def _gap(candidate: HeldOut, reference: HeldOut, metric: Metric) -> Gap:
+    repeats = min(candidate.repeats, reference.repeats)  # a slow method may have had fewer
+    candidate, reference = candidate.first(repeats), reference.first(repeats)
     if not np.array_equal(candidate.labels, reference.labels):
         raise ValueError("A paired comparison needs records of the same rows.")
     ours, theirs = linearise(candidate, metric), linearise(reference, metric)

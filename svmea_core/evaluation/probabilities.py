@@ -87,12 +87,12 @@ def _influence(design: np.ndarray, ill: np.ndarray, fitted: np.ndarray) -> np.nd
 def _bins(held_out: HeldOut) -> tuple[Bin, ...]:
     """Bins of about equal size. Equal risks share a bin, whatever the order of the rows."""
     risks = held_out.risks
-    count = int(np.clip(len(risks) // ROWS_PER_BIN, 2, MOST_BINS))
+    count = int(np.clip(held_out.n_rows // ROWS_PER_BIN, 2, MOST_BINS))
     places = ((pd.Series(risks).rank().to_numpy() - 1) * count // len(risks)).astype(int)
-    parts = [held_out.take(places == place) for place in np.unique(places)]
+    ill, groups, folds = held_out.ill, held_out.groups, held_out.folds
     return tuple(
-        Bin(len(part.ill), float(part.risks.mean()), proportion(part.ill, part.groups, part.folds))
-        for part in parts
+        Bin(held_out.count(m), float(risks[m].mean()), proportion(ill[m], groups[m], folds[m]))
+        for m in np.unique(places)[:, None] == places
     )
 
 

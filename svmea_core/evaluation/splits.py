@@ -1,7 +1,5 @@
 """Folds and subsamples that respect classes and patients."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 
@@ -19,11 +17,6 @@ def assign_folds(labels: np.ndarray, groups: np.ndarray, n_folds: int, seed: int
     folds = np.empty(len(sizes), np.intp)
     folds[order] = np.arange(len(sizes)) % n_folds
     return folds[patient]
-
-
-def in_row_order(parts: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
-    """Put together what each fold, in turn, said about the rows that it held out."""
-    return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
 
 
 def subsample(labels: np.ndarray, size: int, seed: int) -> np.ndarray:

@@ -9,14 +9,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.cross_validation import Fold, Plan, in_folds
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.panels.screening import MOST_ATTRIBUTES, relevance
-from svmea_core.parallel import together
-from svmea_core.study.panels import explained_inputs, explained_needs, picked
-from svmea_core.study.study import Step, Study
 from svmea_core.svm.fitting import MOST_ROWS, prepare
+from svmea_core.svm.model import Validated
 from svmea_core.svm.recipe import Recipe, weights_for
 from svmea_core.work import Progress, Work, portion
 
@@ -68,11 +67,11 @@ def _boosting(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int)
 LEARNERS: dict[str, Learner] = {"Logistic regression": _logistic, "Gradient boosting": _boosting}
 
 
-def _test_fold(
-    learn: Learner, cohort: Cohort, out: np.ndarray, recipe: Recipe, point: OperatingPoint
+def _fit_and_test(
+    learn: Learner, recipe: Recipe, point: OperatingPoint, fold: Fold, tests: tuple[str, ...]
 ) -> Work[tuple[np.ndarray, np.ndarray]]:
-    """The probabilities and diagnoses of the rows left out."""
-    seen = cohort.take(~out)
+    """The probabilities and diagnoses of the unseen rows."""
+    seen = fold.training.select(tests)
     if learn is _boosting and len(seen.attributes) > MOST_ATTRIBUTES:
         merit = relevance(prepare(seen, recipe, MOST_ROWS))
         seen = seen.select(np.array(seen.names)[np.argsort(-merit)[:MOST_ATTRIBUTES]])
@@ -81,7 +80,7 @@ def _test_fold(
     weights = weights_for(seen.counts, training.cohort.counts)[labels]
 
     def probabilities_of(new: np.ndarray, rows: np.ndarray) -> Work[np.ndarray]:
-        probabilities, known = np.zeros((len(new), len(cohort.classes))), np.unique(labels[rows])
+        probabilities, known = np.zeros((len(new), len(seen.classes))), np.unique(labels[rows])
         probabilities[:, known] = 1
         if len(known) > 1:
             with threadpool_limits(1, "openmp"):  # the folds already fill the cores
@@ -89,14 +88,14 @@ def _test_fold(
                 probabilities[:, known] = model.predict_proba(new)
         return probabilities
 
-    inner = np.zeros((len(X), len(cohort.classes)))
+    inner = np.zeros((len(X), len(seen.classes)))
     parts = THRESHOLD_FOLDS if point.aim in ("sensitivity", "specificity") else 0
     folds = assign_folds(labels, training.cohort.groups, THRESHOLD_FOLDS, recipe.seed + 1)
     for part in range(parts):
         work = probabilities_of(X[folds == part], folds != part)
         inner[folds == part] = yield from portion(work, part / 4, (part + 1) / 4)
     thresholds = choose_thresholds(point, seen.counts / len(seen), seen.positive, labels, inner)
-    unseen = training.encoder.transform(cohort.take(out).select(seen.names).values)
+    unseen = training.encoder.transform(fold.unseen.select(seen.names).values)
     probabilities = yield from portion(probabilities_of(unseen, folds >= 0), parts / 4, 1)
     return probabilities, diagnose(probabilities, thresholds)
 
@@ -106,28 +105,16 @@ def _commonest(svm: HeldOut) -> HeldOut:
     return replace(svm, probabilities=np.eye(svm.n_classes)[said], predictions=said)
 
 
-def _compare(study: Study) -> Work[Baselines]:
-    validated, settings = picked(study).validated, study.settings
-    svm = validated.held_out
-    folds = [
-        (study.cohort.select(model.names), svm.folds == fold)
-        for fold, model in enumerate(validated.fold_models)
-    ]
-    tasks = [
-        partial(_test_fold, learn, cohort, out, settings.recipe, settings.operating_point)
-        for learn in LEARNERS.values()
-        for cohort, out in folds
-    ]
-    results = iter((yield from together(tasks, "Fitting the baselines")))
-    records = {COMMONEST: _commonest(svm)}
-    for name in LEARNERS:
-        probabilities, said = np.empty_like(svm.probabilities), np.empty_like(svm.predictions)
-        for _, out in folds:
-            probabilities[out], said[out] = next(results)
-        records[name] = replace(svm, probabilities=probabilities, predictions=said)
+def fit_baselines(
+    cohort: Cohort, svm: Validated, recipe: Recipe, point: OperatingPoint
+) -> Work[Baselines]:
+    """Every learner in the folds of the SVM's first repeat."""
+    held_out = svm.held_out.first(1)
+    plan, records = Plan.of(held_out), {COMMONEST: _commonest(held_out)}
+    tests = [model.names for model in svm.fold_models[: plan.count]]
+    for done, (name, learn) in enumerate(LEARNERS.items()):
+        fit = partial(_fit_and_test, learn, recipe, point)
+        fitting = in_folds(fit, cohort, plan, "Fitting the baselines", tests)
+        said = yield from portion(fitting, done / len(LEARNERS), (done + 1) / len(LEARNERS))
+        records[name] = plan.record(cohort, said)
     return Baselines(records)
-
-
-BASELINES = Step(
-    "baselines", Baselines, inputs=explained_inputs, compute=_compare, needs=explained_needs
-)

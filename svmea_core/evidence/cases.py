@@ -13,6 +13,7 @@ import numpy as np
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.tariff.prices import Tariff
+from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import METRIC_NAMES
@@ -22,13 +23,8 @@ from svmea_core.evaluation.splits import assign_folds, subsample
 from svmea_core.panels.front import TOLERANCE
 from svmea_core.panels.scoring import Scorer, candidates
 from svmea_core.panels.screening import relevance
-from svmea_core.parallel import together
-from svmea_core.study.panels import explained_inputs, picked
-from svmea_core.study.steps.front import FRONT
-from svmea_core.study.steps.svm import effort, orderable_cohort
-from svmea_core.study.study import Step, Study
 from svmea_core.svm.fitting import fit_model, prepare
-from svmea_core.svm.model import Model
+from svmea_core.svm.model import Model, Validated
 from svmea_core.svm.recipe import Recipe, weights_for
 from svmea_core.work import Progress, Work
 
@@ -126,60 +122,59 @@ class _Variants:
         return weighted / weighted.sum(axis=1, keepdims=True)
 
 
-def _test_fold(
-    variants_of: partial[_Variants],
-    unseen: Cohort,
+@dataclass(frozen=True)
+class Terms:
+    """What every fold shares."""
+
+    tariff: Tariff
+    recipe: Recipe
+    point: OperatingPoint
+    most_rows: int  # that a variant is fitted on
+
+
+def _vary_and_test(
+    terms: Terms,
     tests: Sequence[str],
     picked: frozenset[str],
-    tariff: Tariff,
-    point: OperatingPoint,
+    scored: np.ndarray,
+    fold: Fold,
+    model: Model,
 ) -> Work[tuple[dict[str, str], dict[str, list[Said]]]]:
     """The substitutes, and what was said with each test, without it and with its substitute."""
-    variants, substitutes, said = variants_of(), {}, {}
+    variants = _Variants(fold.training, model, tests, terms.recipe, terms.most_rows)
+    unseen, substitutes, said = fold.unseen.take(np.isin(fold.unseen.rows, scored)), {}, {}
     known: dict[frozenset[str], Said] = {}
     for done, test in enumerate(tests):
         yield Progress(done / len(tests))
         without = swapped = variants.without(test, picked)
-        if test in picked and (name := variants.substitute(test, without, tariff)):
+        if test in picked and (name := variants.substitute(test, without, terms.tariff)):
             substitutes[test], swapped = name, without | {name}
         panels = (without | {test}, without, swapped) if len(unseen) else ()
         for panel in panels:
             yield Progress(done / len(tests))
-            known[panel] = known.get(panel) or variants.diagnose(panel, unseen, point)
+            known[panel] = known.get(panel) or variants.diagnose(panel, unseen, terms.point)
         said[test] = [known[panel] for panel in panels]
     return substitutes, said
 
 
-def _weigh(study: Study) -> Work[Cases]:
-    cohort, validated, settings = orderable_cohort(study), picked(study).validated, study.settings
-    panel, folds = frozenset(validated.model.names), validated.held_out.folds
-    in_folds = Counter(name for model in validated.fold_models for name in model.names)
-    on_front = Counter(name for offer in study[FRONT].offers for name in offer.names)
-    ranked = sorted(cohort.names, key=lambda n: (n not in panel, -in_folds[n], -on_front[n]))
+def weigh_tests(
+    cohort: Cohort, validated: Validated, front: Sequence[Sequence[str]], terms: Terms
+) -> Work[Cases]:
+    """The case for the validated panel's tests and their rivals, in the first repeat's folds."""
+    panel, plan = frozenset(validated.model.names), Plan.of(validated.held_out).first(1)
+    chosen_in = Counter(name for model in validated.fold_models for name in model.names)
+    on_front = Counter(name for names in front for name in names)
+    ranked = sorted(cohort.names, key=lambda n: (n not in panel, -chosen_in[n], -on_front[n]))
     tests = ranked[:MOST_TESTS]
-    most_rows = effort(study).rows
     shares = -(-len(cohort) // MOST_HELD_OUT)
-    scored = assign_folds(cohort.labels, cohort.groups, shares, settings.seed + 2) == 0
-    tasks = [
-        partial(
-            _test_fold,
-            partial(_Variants, cohort.take(folds != k), model, tests, settings.recipe, most_rows),
-            cohort.take(scored & (folds == k)),  # the model of all rows only names the substitutes
-            tests,
-            panel,
-            study.tariff,
-            settings.operating_point,
-        )
-        for k, model in enumerate((validated.model, *validated.fold_models), start=-1)
-    ]
-    (substitutes, _), *results = yield from together(tasks, "Weighing each test")
-    in_fold_order = np.flatnonzero(scored)[np.argsort(folds[scored], kind="stable")]
-    rows = validated.held_out.take(in_fold_order)
+    scored = assign_folds(cohort.labels, cohort.groups, shares, terms.recipe.seed + 2) == 0
+    vary = partial(_vary_and_test, terms, tests, panel, cohort.rows[scored])
+    models = validated.models[: plan.count + 1]
+    found = yield from cross_validate(vary, cohort, plan, "Weighing each test", models)
+    substitutes, sample, sampled = found.final[0], cohort.take(scored), Plan(plan.folds[:, scored])
 
     def record(test: str, variant: int) -> HeldOut:
-        parts = zip(*(said[test][variant] for _, said in results), strict=True)
-        probabilities, said = map(np.concatenate, parts)
-        return HeldOut(rows.labels, probabilities, said, rows.groups, rows.folds, rows.positive)
+        return sampled.record(sample, [said[test][variant] for _, said in found.folds])
 
     def change(test: str, variant: int) -> dict[str, Estimate]:
         after, before = record(test, variant), record(test, 0)
@@ -188,29 +183,7 @@ def _weigh(study: Study) -> Work[Cases]:
     cases = []
     for test in tests:
         yield Progress(1.0, "Weighing each test")
-        substitute, chosen = substitutes.get(test), (in_folds[test], on_front[test])
+        substitute, chosen = substitutes.get(test), (chosen_in[test], on_front[test])
         swapped = change(test, 2) if substitute else {}
         cases.append(Case(test, test in panel, *chosen, change(test, 1), substitute, swapped))
-    return Cases(tuple(cases), len(results), len(study[FRONT].offers), len(rows.labels))
-
-
-CASES = Step(
-    "cases",
-    Cases,
-    # Prices choose the substitutes even when the search only counts tests.
-    inputs=lambda study: (FRONT.inputs(study), explained_inputs(study), study.tariff),
-    compute=_weigh,
-    needs=lambda study: (FRONT,),
-    weight=3,
-)
-
-
-def savings(study: Study, case: Case) -> tuple[int, int | None]:
-    """The cents saved by dropping the test from the picked panel, and by its substitute.
-
-    A fee that other tests share is not saved, nor is a test that another is calculated from.
-    """
-    without, cost = [name for name in picked(study).names if name != case.name], study.tariff.cost
-    whole = cost([*without, case.name])
-    swapped = whole - cost([*without, case.substitute]) if case.substitute else None
-    return whole - cost(without), swapped
+    return Cases(tuple(cases), len(validated.fold_models), len(front), len(sample))

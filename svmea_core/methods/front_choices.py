@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.metrics import mutual_info_score
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate
 from svmea_core.panels.front import Front
-from svmea_core.panels.nested import NestedFront, outer_folds
+from svmea_core.panels.nested import NestedFront
 from svmea_core.panels.settings import Effort
 from svmea_core.panels.tuning import tuned_model
-from svmea_core.parallel import together
-from svmea_core.svm.model import Model, Validated, pool
+from svmea_core.svm.model import Tested, Validated, pool
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import Work
 
@@ -67,19 +67,19 @@ def validate_frequent(
     cohort: Cohort, nested: NestedFront, count: int | None, recipe: Recipe, effort: Effort
 ) -> Work[Validated]:
     """The SVM on the most frequent attributes. Each fold counts on its own front."""
-    folds = outer_folds(cohort, recipe, effort)
-    tasks = [
-        partial(_tune_and_test, cohort, folds == fold, front, count, recipe, effort)
-        for fold, front in enumerate((nested.front, *nested.fold_fronts), -1)
-    ]
-    (model, _), *tested = yield from together(tasks, "Validating the most frequent tests")
-    return pool(cohort, folds, model, [each for each, _ in tested], [each for _, each in tested])
+    plan = Plan.of(nested.recommended.validated.held_out)
+    tune, fronts = (
+        partial(_tune_and_test, count, recipe, effort),
+        (nested.front, *nested.fold_fronts),
+    )
+    message = "Validating the most frequent tests"
+    tested = yield from cross_validate(tune, cohort, plan, message, fronts)
+    return pool(cohort, plan, tested.final.model, tested.folds)
 
 
 def _tune_and_test(
-    cohort: Cohort, out: np.ndarray, front: Front, count: int | None, recipe: Recipe, effort: Effort
-) -> Work[tuple[Model, np.ndarray]]:
-    cohort = cohort.select(frequencies(front))
-    cohort = cohort.select(most_frequent(front, cohort.take(~out), count))
-    model = yield from tuned_model(cohort.take(~out), recipe, effort.rows)
-    return model, model.probabilities(cohort.values[out])
+    count: int | None, recipe: Recipe, effort: Effort, fold: Fold, front: Front
+) -> Work[Tested]:
+    training = fold.training.select(most_frequent(front, fold.training, count))
+    model = yield from tuned_model(training, recipe, effort.rows)
+    return Tested.on(model, fold.unseen)

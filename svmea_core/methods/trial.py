@@ -8,13 +8,12 @@ from statistics import median
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.cross_validation import Fold, cross_validate
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import share_below
-from svmea_core.evaluation.splits import in_row_order
 from svmea_core.methods.learners import Learner, Terms
 from svmea_core.panels.front import find_front
-from svmea_core.panels.nested import outer_folds
-from svmea_core.parallel import together
+from svmea_core.panels.nested import outer_plan
 from svmea_core.work import Progress, T, Work, portion
 
 _BLOCK = 2000  # rows scored between chances to cancel
@@ -54,27 +53,20 @@ def time_search(cohort: Cohort, terms: Terms) -> Work[float]:
 
 def run_trial(learn: Learner, cohort: Cohort, terms: Terms, message: str) -> Work[Trial]:
     """Learn from all rows, and again without each fold, preprocessing and selection included."""
-    folds = outer_folds(cohort, terms.recipe, terms.effort)
-    # No row is in fold -1, so that task learns from everyone.
-    tasks = [
-        partial(_learn_and_test, learn, cohort, folds == fold, terms)
-        for fold in range(-1, folds.max() + 1)
-    ]
-    whole, *parts = yield from together(tasks, message)
-    scores = in_row_order([part.scores for part in parts], folds)
-    predictions = in_row_order([part.predictions for part in parts], folds)
+    plan = outer_plan(cohort, terms.recipe, terms.effort)
+    parts = yield from cross_validate(partial(_learn_and_test, learn, terms), cohort, plan, message)
     return Trial(
-        HeldOut(cohort.labels, scores, predictions, cohort.groups, folds, cohort.positive),
-        whole.attributes,
-        tuple(part.attributes for part in parts),
-        median(part.seconds for part in (whole, *parts)),  # the first may load compiled code
+        plan.record(cohort, [(part.scores, part.predictions) for part in parts.folds]),
+        parts.final.attributes,
+        tuple(part.attributes for part in parts.folds),
+        median(part.seconds for part in (parts.final, *parts.folds)),  # one may load compiled code
     )
 
 
-def _learn_and_test(learn: Learner, cohort: Cohort, out: np.ndarray, terms: Terms) -> Work[_Part]:
-    learnt, seconds = yield from _timed(portion(learn(cohort.take(~out), terms), 0, 0.95))
-    values = cohort.take(out).select(learnt.reads).values
-    scores = np.empty((len(values), len(cohort.classes)))
+def _learn_and_test(learn: Learner, terms: Terms, fold: Fold) -> Work[_Part]:
+    learnt, seconds = yield from _timed(portion(learn(fold.training, terms), 0, 0.95))
+    values = fold.unseen.select(learnt.reads).values
+    scores = np.empty((len(values), len(fold.unseen.classes)))
     for start in range(0, len(values), _BLOCK):
         scores[start : start + _BLOCK] = learnt.scores(values[start : start + _BLOCK])
         yield Progress(0.95)

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.tariff.prices import Tariff
-from svmea_core.evaluation.splits import assign_folds
+from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate
 from svmea_core.panels.archive import Scored
 from svmea_core.panels.front import Front, find_front
 from svmea_core.panels.settings import Effort
 from svmea_core.panels.tuning import tuned_model
-from svmea_core.parallel import together
-from svmea_core.svm.model import Model, Validated, pool
+from svmea_core.svm.model import Tested, Validated, pool
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import Progress, Work
 
@@ -46,30 +43,21 @@ class NestedFront:
         return self.offers[self.front.recommended]
 
 
-def outer_folds(cohort: Cohort, recipe: Recipe, effort: Effort) -> np.ndarray:
+def outer_plan(cohort: Cohort, recipe: Recipe, effort: Effort) -> Plan:
     """The folds that every method in a study shares, so that comparisons are paired."""
-    return assign_folds(cohort.labels, cohort.groups, effort.outer_folds, recipe.seed)
-
-
-def _parts(cohort: Cohort, folds: np.ndarray) -> list[np.ndarray]:
-    """The rows to leave out: none, for the final model, and then each fold."""
-    return [np.zeros(len(cohort), bool), *(folds == fold for fold in range(folds.max() + 1))]
+    return Plan.draw(cohort, effort.outer_folds, effort.repeats, recipe.seed)
 
 
 def validate_svm(cohort: Cohort, recipe: Recipe, effort: Effort) -> Work[Validated]:
     """The tuned SVM on all of the cohort's attributes, with tuning repeated in every fold."""
-    folds = outer_folds(cohort, recipe, effort)
-    tasks = [partial(_tune_and_test, cohort, out, recipe, effort) for out in _parts(cohort, folds)]
-    results = yield from together(tasks, "Tuning the SVM")
-    models, probabilities = [model for model, _ in results], [each for _, each in results]
-    return pool(cohort, folds, models[0], models[1:], probabilities[1:])
+    plan, tune = outer_plan(cohort, recipe, effort), partial(_tune_and_test, recipe, effort)
+    tested = yield from cross_validate(tune, cohort, plan, "Tuning the SVM")
+    return pool(cohort, plan, tested.final.model, tested.folds)
 
 
-def _tune_and_test(
-    cohort: Cohort, out: np.ndarray, recipe: Recipe, effort: Effort
-) -> Work[tuple[Model, np.ndarray]]:
-    model = yield from tuned_model(cohort.take(~out), recipe, effort.rows)
-    return model, model.probabilities(cohort.values[out])
+def _tune_and_test(recipe: Recipe, effort: Effort, fold: Fold) -> Work[Tested]:
+    model = yield from tuned_model(fold.training, recipe, effort.rows)
+    return Tested.on(model, fold.unseen)
 
 
 def validate_front(
@@ -79,40 +67,28 @@ def validate_front(
 
     `known` holds the scores of an earlier run on the same rows: all rows first, then each fold.
     """
-    folds = outer_folds(cohort, recipe, effort)
-    parts = _parts(cohort, folds)
-    earlier: Sequence[Scored | None] = known or [None] * len(parts)
-    tasks = [
-        partial(_search_and_test, cohort, out, tariff, recipe, effort, scored)
-        for out, scored in zip(parts, earlier, strict=True)
-    ]
-    (front, _), *tested = yield from together(tasks, "Searching for panels")
-    offers = []
+    plan = outer_plan(cohort, recipe, effort)
+    search = partial(_search_and_test, tariff, recipe, effort)
+    found = yield from cross_validate(search, cohort, plan, "Searching for panels", known or None)
+    front, offers = found.final[0], []
     for index, panel in enumerate(front.panels):
-        recommended = index == front.recommended
-        models, probabilities = [], []
-        for fold_front, fold_probabilities in tested:
+        recommended, chosen = index == front.recommended, []
+        for fold_front, tested in found.folds:
             choice = fold_front.within(panel.cost)
             if recommended:  # the rule is part of the procedure, so each fold applies it too
                 choice = min(choice, fold_front.recommended)
-            models.append(fold_front.panels[choice].model)
-            probabilities.append(fold_probabilities[choice])
-        validated = pool(cohort, folds, panel.model, models, probabilities)
+            chosen.append(tested[choice])
+        validated = pool(cohort, plan, panel.model, chosen)
         offers.append(Offer(panel.cost, panel.search_score, recommended, validated))
-    return NestedFront(tuple(offers), front, tuple(fold_front for fold_front, _ in tested))
+    return NestedFront(tuple(offers), front, tuple(fold_front for fold_front, _ in found.folds))
 
 
 def _search_and_test(
-    cohort: Cohort,
-    out: np.ndarray,
-    tariff: Tariff,
-    recipe: Recipe,
-    effort: Effort,
-    known: Scored | None,
-) -> Work[tuple[Front, list[np.ndarray]]]:
-    front = yield from find_front(cohort.take(~out), tariff, recipe, effort, known)
-    unseen, probabilities = cohort.take(out), []
+    tariff: Tariff, recipe: Recipe, effort: Effort, fold: Fold, known: Scored | None = None
+) -> Work[tuple[Front, list[Tested]]]:
+    front = yield from find_front(fold.training, tariff, recipe, effort, known)
+    tested = []
     for panel in front.panels:
         yield Progress(1.0)
-        probabilities.append(panel.model.probabilities(panel.model.values_of(unseen)))
-    return front, probabilities
+        tested.append(Tested.on(panel.model, fold.unseen))
+    return front, tested

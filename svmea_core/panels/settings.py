@@ -11,6 +11,7 @@ class Effort:
     candidates: int  # scored in each search
     rows: int  # a larger training set is subsampled for the search
     outer_folds: int
+    repeats: int = 1  # of the whole cross-validation, each with other folds
 
     def for_classes(self, count: int) -> "Effort":
         """A candidate costs an SVM per pair of classes, so many classes get fewer candidates."""

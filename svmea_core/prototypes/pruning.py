@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.cross_validation import Fold, Plan, in_folds
 from svmea_core.memo import Memo, memoised
 from svmea_core.prototypes.model import PrototypeModel
 from svmea_core.prototypes.validation import Extracted, sample_rows
 from svmea_core.svm.model import Model, Validated
+from svmea_core.work import Progress, Work, finish
 
 LEVELS = np.arange(0, 50.5, 0.5)  # in percent
 TOLERANCE = 0.01  # the training fidelity that the suggested level may lose
@@ -49,13 +51,12 @@ def validate_pruning(extracted: Extracted, validated: Validated, cohort: Cohort)
     """Every fold's prototypes at every level, on the rows that the fold held out."""
     rows = sample_rows(cohort, MOST_ROWS)
     sample, held_out = cohort.take(rows), extracted.svm.take(rows)
-    given, ruled = np.empty((len(LEVELS), len(rows)), np.intp), np.empty(len(rows), np.intp)
-    for fold, (model, svm) in enumerate(
-        zip(extracted.fold_models, validated.fold_models, strict=True)
-    ):
-        unseen, values = held_out.folds == fold, svm.values_of(sample)
-        given[:, unseen] = _diagnoses(model, values[unseen])
-        ruled[unseen] = given[suggest(model, svm, values[~unseen]), unseen]
+    plan = Plan.of(held_out)
+    models = list(zip(extracted.fold_models, validated.fold_models, strict=False))[: plan.count]
+    every_level, suggested = zip(
+        *finish(in_folds(_prune_and_test, sample, plan, "Pruning", models)), strict=True
+    )
+    given, ruled = plan.pool(every_level).T, plan.pool(suggested)
 
     model = extracted.model
     dropped = (~_cares(model, LEVELS)).sum(axis=(1, 2))
@@ -69,6 +70,16 @@ def validate_pruning(extracted: Extracted, validated: Validated, cohort: Cohort)
         suggested_fidelity=float((ruled == held_out.predictions).mean()),
         rows=len(rows),
     )
+
+
+def _prune_and_test(
+    fold: Fold, models: tuple[PrototypeModel, Model]
+) -> Work[tuple[np.ndarray, np.ndarray]]:
+    """The unseen rows' diagnoses at every level, and at the level that the fold suggests."""
+    yield Progress(0.0)
+    model, svm = models
+    given = _diagnoses(model, svm.values_of(fold.unseen))
+    return given.T, given[suggest(model, svm, svm.values_of(fold.training))]
 
 
 def suggest(model: PrototypeModel, svm: Model, training: np.ndarray) -> int:

@@ -6,10 +6,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.cross_validation import ALL_ROWS, Fold, Plan, cross_validate
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate, interval, proportion, share
 from svmea_core.memo import Memo
-from svmea_core.parallel import together
 from svmea_core.prototypes.extraction import Trace, extract_with_trace
 from svmea_core.prototypes.model import PrototypeModel
 from svmea_core.prototypes.queries import ask
@@ -76,24 +76,19 @@ class Extracted(Memo):
 def validate_prototypes(
     validated: Validated, cohort: Cohort, settings: PrototypeSettings, seed: int
 ) -> Work[Extracted]:
-    """Extract from the model and from every fold model. Snapshots are the first one's `Trace`."""
-    everyone, folds = np.ones(len(cohort), dtype=bool), validated.held_out.folds
-    splits = [(validated.model, everyone, everyone)] + [
-        (model, folds != fold, folds == fold) for fold, model in enumerate(validated.fold_models)
-    ]
-    tasks = [partial(_extract_and_place, cohort, settings, seed, *split) for split in splits]
-    (model, trace, nearest), *parts = yield from together(tasks, "Evolving prototypes")
-
-    predictions = np.empty(len(cohort), dtype=np.intp)
-    for fold, (fold_model, _, fold_nearest) in enumerate(parts):
-        predictions[folds == fold] = fold_model.labels[fold_nearest]
+    """Extract from the model and the fold models of the first repeat, since fidelity varies
+    little between splits. Snapshots are the first extraction's `Trace`."""
+    held_out = validated.held_out.first(1)
+    plan, extract = Plan.of(held_out), partial(_extract_and_place, settings, seed)
+    svms = validated.models[: plan.count + 1]
+    found = yield from cross_validate(extract, cohort, plan, "Evolving prototypes", svms)
+    model, trace, nearest = found.final
+    predictions = plan.pool([each.labels[placed] for each, _, placed in found.folds])
     sample = cohort.take(sample_rows(cohort, IMPORTANCE_ROWS))
     values = validated.model.values_of(sample)
     importance, pair = model.importance(values), _usual_pair(model, values, cohort.positive)
-    fold_models = tuple(part[0] for part in parts)
-    return Extracted(
-        model, trace, nearest, importance, pair, fold_models, predictions, validated.held_out
-    )
+    fold_models = tuple(part[0] for part in found.folds)
+    return Extracted(model, trace, nearest, importance, pair, fold_models, predictions, held_out)
 
 
 def sample_rows(cohort: Cohort, most: int) -> np.ndarray:
@@ -109,16 +104,11 @@ def _usual_pair(model: PrototypeModel, values: np.ndarray, positive: int) -> tup
 
 
 def _extract_and_place(
-    cohort: Cohort,
-    settings: PrototypeSettings,
-    seed: int,
-    model: Model,
-    training: np.ndarray,
-    placed: np.ndarray,
+    settings: PrototypeSettings, seed: int, fold: Fold, svm: Model
 ) -> Work[tuple[PrototypeModel, Trace, np.ndarray]]:
-    """Extract from the `training` rows and find the nearest prototype of the `placed` ones."""
-    cohort = cohort.select(model.names)
-    extraction = extract_with_trace(model, cohort.take(training), settings, seed)
+    """The prototypes, and the nearest one of each unseen row; on all rows, of every row."""
+    extraction = extract_with_trace(svm, fold.training.select(svm.names), settings, seed)
     prototypes, trace = yield from portion(extraction, 0, 0.9)
-    nearest = yield from portion(ask(prototypes.nearest, cohort.values[placed]), 0.9, 1)
+    placed = svm.values_of(fold.training if fold.number == ALL_ROWS else fold.unseen)
+    nearest = yield from portion(ask(prototypes.nearest, placed), 0.9, 1)
     return prototypes, trace, nearest

@@ -8,6 +8,7 @@ import numpy as np
 from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.data.scaling import Encoder
 from svmea_core.evaluation.calibration import couple
+from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
 from svmea_core.memo import Memo, memoised
@@ -90,32 +91,34 @@ class Validated(Memo):
     fold_models: tuple[Model, ...]
     held_out: HeldOut
 
+    @property
+    def models(self) -> tuple[Model, ...]:
+        """The model and then the fold models, as `cross_validate` takes them."""
+        return self.model, *self.fold_models
+
     @memoised
     def at(self, point: OperatingPoint) -> "Validated":
         """At another operating point; each fold's thresholds come from its own training rows."""
         fold_models = tuple(model.at(point) for model in self.fold_models)
-        predictions = _diagnoses(self.held_out.probabilities, self.held_out.folds, fold_models)
+        thresholds = np.array([model.thresholds for model in fold_models])
+        predictions = diagnose(self.held_out.probabilities, thresholds[self.held_out.folds])
         held_out = replace(self.held_out, predictions=predictions)
         return Validated(self.model.at(point), fold_models, held_out)
 
 
-def pool(
-    cohort: Cohort,
-    folds: np.ndarray,
-    model: Model,
-    fold_models: Sequence[Model],
-    fold_probabilities: Sequence[np.ndarray],
-) -> Validated:
-    """Put together each fold's probabilities for the rows that it held out."""
-    probabilities = np.empty((len(cohort), len(cohort.classes)))
-    for fold, part in enumerate(fold_probabilities):
-        probabilities[folds == fold] = part
-    predictions = _diagnoses(probabilities, folds, fold_models)
-    held_out = HeldOut(
-        cohort.labels, probabilities, predictions, cohort.groups, folds, cohort.positive
-    )
-    return Validated(model, tuple(fold_models), held_out)
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """A model and its probabilities for the rows that its fold held out."""
+
+    model: Model
+    probabilities: np.ndarray
+
+    @classmethod
+    def on(cls, model: Model, unseen: Cohort) -> "Tested":
+        return cls(model, model.probabilities(model.values_of(unseen)))
 
 
-def _diagnoses(probabilities: np.ndarray, folds: np.ndarray, models: Sequence[Model]) -> np.ndarray:
-    return diagnose(probabilities, np.array([model.thresholds for model in models])[folds])
+def pool(cohort: Cohort, plan: Plan, model: Model, folds: Sequence[Tested]) -> Validated:
+    """The model of all rows with the record of the folds' own."""
+    said = [(t.probabilities, diagnose(t.probabilities, t.model.thresholds)) for t in folds]
+    return Validated(model, tuple(each.model for each in folds), plan.record(cohort, said))

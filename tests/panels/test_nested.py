@@ -36,7 +36,7 @@ def test_shuffled_labels_score_chance_though_the_search_is_fooled(make_cohort):
 
 
 def test_a_folds_search_is_blind_to_the_rows_it_holds_out(cohort, monkeypatch):
-    folds = nested.outer_folds(cohort, Recipe(), TINY)
+    folds = nested.outer_plan(cohort, Recipe(), TINY).folds[0]
     monkeypatch.setattr(nested, "outer_folds", lambda *_: folds)
     spoilt = replace(
         cohort,

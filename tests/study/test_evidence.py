@@ -10,11 +10,11 @@ import svmea_core as svmea
 from svmea_core.evaluation.probabilities import calibration
 from svmea_core.study.cautions import cautions, chance_warning
 from svmea_core.study.evidence import tables, wording
-from svmea_core.study.evidence.baselines import BASELINES
-from svmea_core.study.evidence.cases import CASES, savings
 from svmea_core.study.evidence.subgroups import subgroups
 from svmea_core.study.evidence.summary import check_evidence, evidence_summary
 from svmea_core.study.evidence.verdict import TODAY, picked_verdict, todays_panel, with_evidence
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES, savings
 from svmea_core.study.wording import threshold_sentence
 
 QUICK = svmea.Settings(effort="quick")

@@ -8,9 +8,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.cross_validation import Fold, Plan, in_folds
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate, proportion
-from svmea_core.evaluation.splits import in_row_order
 from svmea_core.memo import Memo, memoised
 from svmea_core.panels.front import TOLERANCE, Front, shortlist
 from svmea_core.panels.staged.protocol import Outcome, Protocol, follow
@@ -77,45 +77,38 @@ def stage_records(offer: ProtocolOffer) -> tuple[StageRecord, ...]:
             StageRecord(
                 share=float(here.mean()),
                 right=proportion(hits, held_out.groups[here]),
-                called=tuple(np.bincount(calls, minlength=k).tolist()),
-                called_rightly=tuple(np.bincount(calls[hits], minlength=k).tolist()),
+                called=tuple(held_out.count(calls == label) for label in range(k)),
+                called_rightly=tuple(held_out.count(calls[hits] == label) for label in range(k)),
             )
         )
     return tuple(records)
 
 
 def validate_protocols(
-    cohort: Cohort, folds: np.ndarray, search: ProtocolSearch, in_folds: Sequence[ProtocolSearch]
+    cohort: Cohort, splits: Plan, search: ProtocolSearch, searches: Sequence[ProtocolSearch]
 ) -> Work[ProtocolFront]:
-    """`search` is over the front of all rows; `in_folds[k]` over the front without fold k."""
+    """`search` is over the front of all rows; `searches[k]` over the front without fold k."""
     message = "Designing protocols"
     (plans,) = yield from portion(together([search.plans], message), 0, 0.15)
     recommended = _recommend(plans, search.front)
     kept = (*shortlist(plans["cost"], plans["score"], MOST_PROTOCOLS), recommended)
     by_cost = {plans["cost"][index]: index for index in kept}
     shown = [(plans[index], bool(index == recommended)) for _, index in sorted(by_cost.items())]
-    tasks = [
-        partial(_search_and_test, in_fold, cohort.take(folds == fold), shown)
-        for fold, in_fold in enumerate(in_folds)
-    ]
-    tested = yield from portion(together(tasks, message), 0.15, 1)
-    pooled = partial(in_row_order, folds=folds)
+    testing = in_folds(partial(_search_and_test, shown), cohort, splits, message, searches)
+    tested = yield from portion(testing, 0.15, 1)
     offers = []
     for number, ((plan, by_rule), *results) in enumerate(zip(shown, *tested, strict=True), 1):
         yield Progress(1.0, message)
-        probabilities = pooled([outcome.probabilities for outcome, _ in results])
-        predictions = pooled([outcome.predictions for outcome, _ in results])
+        said = [(outcome.probabilities, outcome.predictions) for outcome, _ in results]
         offer = ProtocolOffer(
             name=f"Protocol {number}",
             protocol=search.build(plan),
             planned_cost=int(plan["cost"]),
             search_score=float(plan["score"]),
             recommended=by_rule,
-            held_out=HeldOut(
-                cohort.labels, probabilities, predictions, cohort.groups, folds, cohort.positive
-            ),
-            stopped=pooled([outcome.stages for outcome, _ in results]),
-            spent=pooled([spent for _, spent in results]),
+            held_out=splits.record(cohort, said),
+            stopped=splits.pool([outcome.stages for outcome, _ in results]),
+            spent=splits.pool([spent for _, spent in results]),
         )
         offers.append(offer)
     return ProtocolFront(tuple(offers))
@@ -153,11 +146,11 @@ def _counterpart(plans: np.ndarray, front: Front, shown: np.void, by_rule: bool)
 
 
 def _search_and_test(
-    search: ProtocolSearch, unseen: Cohort, shown: Sequence[tuple[np.void, bool]]
+    shown: Sequence[tuple[np.void, bool]], fold: Fold, search: ProtocolSearch
 ) -> Work[list[tuple[Outcome, np.ndarray]]]:
     """For each plan on offer, where the unseen rows stop and what they pay."""
     plans = yield from portion(search.plans(), 0, 0.5)
-    classes = len(unseen.classes)
+    unseen, classes = fold.unseen, len(fold.unseen.classes)
     known: dict[int, np.ndarray] = defaultdict(lambda: np.full((len(unseen), classes), np.nan))
 
     def assess(panels: np.ndarray, stage: int, rows: np.ndarray) -> np.ndarray:

@@ -9,10 +9,9 @@ from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import class_auc, estimate, estimates
 from svmea_core.evaluation.paired import difference
 from svmea_core.evaluation.probabilities import calibration
+from svmea_core.evidence.cases import Case
 from svmea_core.study.cautions import cautions
 from svmea_core.study.evidence import tables, wording
-from svmea_core.study.evidence.baselines import BASELINES
-from svmea_core.study.evidence.cases import CASES, Case, savings
 from svmea_core.study.evidence.external import validate_externally
 from svmea_core.study.evidence.subgroups import subgroup_column, subgroups
 from svmea_core.study.evidence.verdict import (
@@ -25,6 +24,8 @@ from svmea_core.study.evidence.verdict import (
     todays_tests,
 )
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES, savings
 from svmea_core.study.study import Step, Study
 
 EVIDENCE_STEPS: tuple[Step[Any], ...] = (TODAY, BASELINES, CASES)

@@ -9,8 +9,6 @@ from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate
 from svmea_core.evaluation.paired import difference
 from svmea_core.evaluation.probabilities import predictive_values
 from svmea_core.memo import memoised
-from svmea_core.study.evidence.baselines import BASELINES
-from svmea_core.study.evidence.cases import CASES, savings
 from svmea_core.study.evidence.external import External
 from svmea_core.study.evidence.subgroups import subgroups
 from svmea_core.study.evidence.verdict import (
@@ -20,6 +18,8 @@ from svmea_core.study.evidence.verdict import (
     todays_panel,
 )
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES, savings
 from svmea_core.study.study import Study
 from svmea_core.study.wording import points
 

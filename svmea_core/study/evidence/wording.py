@@ -10,8 +10,7 @@ from svmea_core.evaluation.metrics import estimate, in_sentence
 from svmea_core.evaluation.paired import difference
 from svmea_core.evaluation.probabilities import calibration, predictive_values
 from svmea_core.evaluation.shift import LARGE_SHIFT
-from svmea_core.study.evidence.baselines import BASELINES, COMMONEST
-from svmea_core.study.evidence.cases import CASES, savings
+from svmea_core.evidence.baselines import COMMONEST
 from svmea_core.study.evidence.external import External
 from svmea_core.study.evidence.subgroups import subgroups
 from svmea_core.study.evidence.verdict import (
@@ -22,6 +21,8 @@ from svmea_core.study.evidence.verdict import (
     todays_tests,
 )
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES, savings
 from svmea_core.study.steps.svm import orderable
 from svmea_core.study.study import Study
 from svmea_core.study.wording import points

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from svmea_core.study.evidence.baselines import BASELINES
-from svmea_core.study.evidence.cases import CASES
 from svmea_core.study.evidence.verdict import TODAY
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES
 from svmea_core.study.steps.comparison import TRIALS
 from svmea_core.study.steps.frequent_tests import FREQUENT
 from svmea_core.study.steps.front import FRONT

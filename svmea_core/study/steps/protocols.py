@@ -11,6 +11,7 @@ from svmea_core.data.names import match_names
 from svmea_core.data.new_patients import patient_values
 from svmea_core.data.table import ReadOptions, Table
 from svmea_core.errors import InputError
+from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.panels.staged.nested import ProtocolFront, ProtocolOffer, validate_protocols
 from svmea_core.panels.staged.protocol import UNDECIDED, Outcome, Stage, follow
 from svmea_core.panels.staged.search import ProtocolSearch
@@ -33,8 +34,8 @@ def _design(study: Study) -> Work[ProtocolFront]:
         )
         for front in (nested.front, *nested.fold_fronts)
     )
-    folds = nested.recommended.validated.held_out.folds
-    return validate_protocols(study.cohort, folds, search, in_folds)
+    plan = Plan.of(nested.recommended.validated.held_out)
+    return validate_protocols(study.cohort, plan, search, in_folds)
 
 
 STAGED = Step(

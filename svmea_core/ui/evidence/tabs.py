@@ -8,8 +8,6 @@ from svmea_core.charts import probabilities as curves
 from svmea_core.data.read.reading import read_table
 from svmea_core.errors import InputError
 from svmea_core.study.evidence import tables, wording
-from svmea_core.study.evidence.baselines import BASELINES
-from svmea_core.study.evidence.cases import CASES
 from svmea_core.study.evidence.external import validate_externally, with_external
 from svmea_core.study.evidence.subgroups import subgroup_columns, usual_columns
 from svmea_core.study.evidence.verdict import (
@@ -21,6 +19,8 @@ from svmea_core.study.evidence.verdict import (
     todays_panel,
 )
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES
 from svmea_core.study.steps.protocols import STAGED, picked_protocol
 from svmea_core.study.study import Study
 from svmea_core.study.wording import threshold_sentence, validation_note

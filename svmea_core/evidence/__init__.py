@@ -1,0 +1,1 @@
+"""Whether a panel should replace today's practice, and for whom it fails."""
