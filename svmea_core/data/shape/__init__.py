@@ -1,0 +1,1 @@
+"""From an export to one row a patient: pivot, join, visits and conditions."""
