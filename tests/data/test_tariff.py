@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import compress, product
 
 import numpy as np
@@ -79,6 +80,8 @@ def test_pricing_many_panels_agrees_with_each_bill(seed):
         )
         for position, name in enumerate(names)
     }
+    for name in compress(names, rng.random(len(names)) < 0.4):
+        prices[name] = replace(prices[name], cents=600, group="x", bundle="count")
     tariff, offered = Tariff(prices, {"x": 210, "y": 8630}), names[1:]
     masks = np.array(list(product([False, True], repeat=len(offered))))
     costs = tariff.pricing(offered).costs(masks)
@@ -123,7 +126,8 @@ def test_a_column_that_is_not_a_predictor_may_be_priced():
         ("attribute,cost\nTSH,1e300\nNa,1\n", "price of “TSH”"),
         ("attribute,cost\nTSH,$1\nNa,£1\n", "mixes the currencies"),
         ("attribute;cost\nTSH;1.250\nNa;4\n", "thousands"),
-        ("attribute,cost,bundle\nTSH,8,B\nNa,9,B\n", "two shared fees"),
+        ("attribute,cost,bundle\nTSH,8,B\nNa,9,B\n", "“B” has two prices"),
+        ("attribute,cost,bundle\nTSH,8,\nNa,9,TSH\n", "a bundle and another test"),
         ("name,amount\nTSH,1\n", "needs “attribute” and “cost”"),
         (GROUPED + "TSH,A,5,3\nNa,a,5,4\n", "“A” has two shared fees"),
         (GROUPED + "TSH,A,5,\nNa,A,5,4\n", "no further_cost"),
@@ -170,3 +174,53 @@ def test_a_bundle_has_one_price():
         "test,price,bundle\nHb,8,Blood count\nWBC,,blood count\nK,3,\n", ["Hb", "WBC", "K"]
     )
     assert [tariff.cost(p) for p in (["WBC"], ["Hb", "WBC"], ["Hb", "K"])] == [800, 800, 1100]
+
+
+LABORATORY = """test,price,bundle,group,further_cost
+Age,0,,,
+HGB,11,FBC,Blood draw,6
+PLT,,fbc,,
+ALB,17,Chemistry,Blood draw,12
+ALT,17,Chemistry,Blood draw,12
+CA125,23,,Blood draw,18
+HE4,43,,Blood draw,38
+"""
+ANALYTES = ("Age", "HGB", "PLT", "ALB", "ALT", "CA125", "HE4")
+
+
+@pytest.mark.parametrize(
+    ("panel", "orders", "size", "cents"),
+    [
+        (["HGB", "PLT"], ["FBC"], "1 order, 2 values", 1100),
+        (["HGB", "ALB", "ALT"], ["FBC", "Chemistry"], "2 orders, 3 values", 2300),
+        (["Age", "HE4", "CA125"], ["HE4", "CA125"], "2 orders, 3 values", 6100),
+        (ANALYTES, ["FBC", "Chemistry", "CA125", "HE4"], "4 orders, 7 values", 7900),
+    ],
+)
+def test_bundles_and_single_tests_share_a_fee(panel, orders, size, cents):
+    tariff = read(LABORATORY, ANALYTES)
+    assert [order.item for order in tariff.orders(panel)] == orders
+    assert (tariff.size(panel), tariff.cost(panel)) == (size, cents)
+    assert sorted(name for line in tariff.items(panel) for name in line.values) == sorted(panel)
+
+
+def test_a_bill_has_one_line_an_order():
+    bill = read(LABORATORY, ANALYTES).bill(["HGB", "ALB", "PLT"])
+    assert [(line.item, line.cents, line.note) for line in bill] == [
+        ("FBC", 600, "2 values: “HGB” and “PLT”"),
+        ("Shared fee: Blood draw", 500, "Paid once for “FBC” and “Chemistry”"),
+        ("Chemistry", 1200, "1 value: “ALB”"),
+    ]
+
+
+def test_a_fee_whose_tests_add_nothing_is_one_order():
+    tariff = Tariff({"hb": Price(0, "count"), "wbc": Price(0, "count")}, {"count": 800})
+    assert [(o.item, o.cents, o.values) for o in tariff.orders(["hb", "wbc"])] == [
+        ("count", 800, ("hb", "wbc"))
+    ]
+
+
+def test_bundles_survive_a_download_and_the_sheets():
+    tariff = read(LABORATORY, ANALYTES)
+    assert read_tariff(workbook(tariff_frame(tariff, ANALYTES)), "prices", ANALYTES) == tariff
+    assert from_sheets(*to_sheets(tariff, ANALYTES), "") == tariff

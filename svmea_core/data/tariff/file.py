@@ -66,8 +66,10 @@ def tariff_frame(tariff: Tariff, names: Sequence[str]) -> pd.DataFrame:
         first = (own + tariff.fees.get(price.group, 0)) / 100
         further = own / 100 if price.group else np.nan
         needs = " + ".join(price.needs)
-        rows.append((name, price.group, first, further, status, needs, tariff.currency))
-    return pd.DataFrame(rows, columns=[column for column in _SYNONYMS if column != "bundle"])
+        rows.append(
+            (name, price.group, first, further, status, needs, price.bundle, tariff.currency)
+        )
+    return pd.DataFrame(rows, columns=list(_SYNONYMS))
 
 
 def _price_sheet(raw: bytes) -> Grid:
@@ -178,30 +180,35 @@ def _currency(rows: pd.DataFrame, grid: Grid) -> str:
     return "".join(signs)
 
 
-def _unbundled(rows: pd.DataFrame) -> pd.DataFrame:
-    """A bundle is a group whose fee is its whole price, which one of its rows may give for all."""
-    bundles = rows["bundle"].map(name_key)
-    bundled = ~bundles.isin(_NO_GROUP)
-    if (both := bundled & ~rows["group"].str.lower().isin(_NO_GROUP)).any():
-        raise InputError(f"{listed(rows['attribute'][both])} has a group and a bundle. Keep one.")
-    given = rows["first_cost"].replace("", None)
-    price = given.fillna(given.groupby(bundles).transform("first")).fillna("")
-    bundle = rows.assign(group=rows["bundle"], first_cost=price, further_cost="0")
-    return pd.concat([rows[~bundled], bundle[bundled]]).sort_index()
+def _spread_over_bundles(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row of a bundle may give the prices and the group for all."""
+    rows = rows.assign(
+        bundle=_first_spellings(rows["bundle"]), group=_first_spellings(rows["group"])
+    )
+    bundled = rows[rows["bundle"] != ""]
+    given = bundled[["group", "first_cost", "further_cost"]].replace("", None)
+    spread = given.fillna(given.groupby(bundled["bundle"]).transform("first")).fillna("")
+    # With no fee to share, a further value costs nothing whatever this column says.
+    spread["further_cost"] = spread["further_cost"].mask(spread["group"] == "", "")
+    rows.update(spread)
+    return rows
+
+
+def _first_spellings(names: pd.Series) -> list[str]:
+    spellings = dict.fromkeys(_NO_GROUP, "")
+    return [spellings.setdefault(name_key(name), name) for name in names]
 
 
 def _tariff(rows: pd.DataFrame, known: list[str], grid: Grid) -> Tariff:
-    rows = _unbundled(rows)
+    rows = _spread_over_bundles(rows)
     firsts, furthers = (_amounts(rows, c, grid) for c in ("first_cost", "further_cost"))
     prices: dict[str, Price] = {}
     fees: dict[str, int] = {}
-    spellings = dict.fromkeys(_NO_GROUP, "")  # of each group, as first met
     for row, first, further in zip(rows.itertuples(), firsts, furthers, strict=True):
         name, status = row.attribute, _STATUSES.get(row.status.lower())
         if status is None:
             raise InputError(f"The status of “{name}” must be one of {listed(get_args(Status))}.")
-        needs = _needs(row.needs, known)
-        group = spellings.setdefault(name_key(row.group), row.group)
+        needs, group = _needs(row.needs, known), row.group
         if first is None:
             prices[name] = Price(0 if needs else None, status=status, needs=needs)
             continue
@@ -211,7 +218,7 @@ def _tariff(rows: pd.DataFrame, known: list[str], grid: Grid) -> Tariff:
                 f"The group “{group}” has two shared fees: first_cost less further_cost is "
                 f"{fee / 100:.2f} for “{name}” but {fees[group] / 100:.2f} above it. Use one."
             )
-        prices[name] = Price(first - fee, group, status, needs)
+        prices[name] = Price(first - fee, group, status, needs, row.bundle)
     return Tariff(prices, fees, _currency(rows, grid))
 
 

@@ -10,13 +10,8 @@ from svmea_core.data.names import listed, name_key
 from svmea_core.data.tariff.prices import Price, Status, Tariff, to_cents
 from svmea_core.errors import InputError
 
-TEST, PRICE, GROUP, STATUS, NEEDS = (
-    "Test",
-    "Own price",
-    "Shares the fee",
-    "Taken",
-    "Calculated from",
-)
+TEST, PRICE, GROUP, BUNDLE = "Test", "Own price", "Shares the fee", "Bundle"
+STATUS, NEEDS = "Taken", "Calculated from"
 FEE_NAME, FEE = "Shared fee", "Amount"
 STATUS_WORDS: dict[Status, str] = {
     "optional": "If needed",
@@ -29,13 +24,13 @@ def to_sheets(tariff: Tariff, names: Sequence[str]) -> tuple[pd.DataFrame, pd.Da
     """A row for each of these attributes and for any other priced test, and a row for each fee."""
     prices = dict.fromkeys(names) | tariff.prices
     rows = [
-        (name, p.cents, p.group or None, STATUS_WORDS[p.status], list(p.needs))
+        (name, p.cents, p.group or None, p.bundle or None, STATUS_WORDS[p.status], list(p.needs))
         if p
-        else (name, None, None, STATUS_WORDS["optional"], [])
+        else (name, None, None, None, STATUS_WORDS["optional"], [])
         for name, p in prices.items()
     ]
-    tests = pd.DataFrame(rows, columns=[TEST, PRICE, GROUP, STATUS, NEEDS])
-    tests = tests.astype({PRICE: float, GROUP: "str"})
+    tests = pd.DataFrame(rows, columns=[TEST, PRICE, GROUP, BUNDLE, STATUS, NEEDS])
+    tests = tests.astype({PRICE: float, GROUP: "str", BUNDLE: "str"})
     fees = pd.DataFrame(list(tariff.fees.items()), columns=[FEE_NAME, FEE])
     fees = fees.astype({FEE_NAME: "str", FEE: float})
     return tests.assign(**{PRICE: tests[PRICE] / 100}), fees.assign(**{FEE: fees[FEE] / 100})
@@ -45,12 +40,12 @@ def from_sheets(tests: pd.DataFrame, fees: pd.DataFrame, currency: str) -> Tarif
     """The tariff on these sheets. A test with a blank price stays unpriced, and so in no panel."""
     statuses = {words: status for status, words in STATUS_WORDS.items()}
     prices = {}
-    columns = tests[[TEST, PRICE, GROUP, STATUS, NEEDS]].fillna({GROUP: ""})
-    for name, amount, group, words, needed in columns.itertuples(index=False):
+    columns = tests[[TEST, PRICE, GROUP, BUNDLE, STATUS, NEEDS]].fillna({GROUP: "", BUNDLE: ""})
+    for name, amount, group, bundle, words, needed in columns.itertuples(index=False):
         needs = tuple(needed) if pd.api.types.is_list_like(needed) else ()
         cents = to_cents(amount) if pd.notna(amount) else 0 if needs else None
         if cents is not None or statuses[words] != "optional":
-            prices[name] = Price(cents, group, statuses[words], needs)
+            prices[name] = Price(cents, group, statuses[words], needs, bundle)
     return Tariff(prices, _fees(fees), currency.strip())
 
 
