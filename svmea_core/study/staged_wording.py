@@ -12,7 +12,7 @@ from svmea_core.explain.flags import Ranges, flag, training_ranges
 from svmea_core.explain.notes import flag_texts
 from svmea_core.memo import memoised
 from svmea_core.panels.front import TOLERANCE
-from svmea_core.panels.staged.charging import stage_bills, taken
+from svmea_core.panels.staged.charging import stage_bills
 from svmea_core.panels.staged.nested import LEAST_SAVING, ProtocolOffer
 from svmea_core.panels.staged.protocol import Protocol, Stage
 from svmea_core.study.panels import offered_panels
@@ -24,7 +24,7 @@ from svmea_core.study.wording import list_tests, metric_name, percent, points
 
 def bills(study: Study, protocol: Protocol) -> list[list[BillLine]]:
     """What each stage adds to the bill."""
-    stages = [taken(study.tariff, stage.model.names) for stage in protocol.stages]
+    stages = [study.tariff.items(stage.model.names) for stage in protocol.stages]
     return stage_bills(study.tariff, stages, study.settings.staging.new_visits)
 
 

@@ -32,9 +32,7 @@ def bill_table(study: Study, panel: Panel, most: int | None = None) -> pd.DataFr
     if not study.tariff.is_money:
         return pd.DataFrame({"Tests": [line.item for line in bill]})
     # A shared fee's note lists the tests that share it, which are on the bill already.
-    notes = [
-        f" ({line.note})" * (line.item in study.tariff.prices and bool(line.note)) for line in bill
-    ]
+    notes = [f" ({line.note})" * bool(line.values and line.note) for line in bill]
     lines = [(line.item + note, show(line.cents)) for line, note in zip(bill, notes, strict=True)]
     return pd.DataFrame([*lines, ("Total", show(panel.cost))], columns=["The bill", "Price"])
 

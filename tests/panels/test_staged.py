@@ -11,7 +11,7 @@ from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.errors import InputError
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.evaluation.operating import OperatingPoint
-from svmea_core.panels.staged.charging import stage_prices, taken
+from svmea_core.panels.staged.charging import stage_prices
 from svmea_core.panels.staged.protocol import follow
 from svmea_core.panels.staged.search import ProtocolSearch
 from svmea_core.panels.staged.settings import StagingSettings
@@ -28,6 +28,8 @@ TARIFF = Tariff(
         "fti": Price(0, needs=("t4", "t4u")),
         "scan": Price(0, "imaging"),
         "uptake": Price(0, "imaging"),
+        "hb": Price(600, "blood", bundle="count"),
+        "wbc": Price(600, "blood", bundle="count"),
     },
     {"blood": 210, "imaging": 9000},
 )
@@ -35,7 +37,7 @@ CHEAP_AND_DEAR = Tariff({"cheap": Price(100), "dear": Price(10_000)})
 
 
 def prices(stages, new_visits):
-    return stage_prices(TARIFF, [taken(TARIFF, names) for names in stages], new_visits)
+    return stage_prices(TARIFF, [TARIFF.items(names) for names in stages], new_visits)
 
 
 def study_of(columns, labels, tariff=CHEAP_AND_DEAR):
@@ -76,7 +78,11 @@ def test_a_new_visit_pays_a_fee_again_only_for_a_new_test():
     stages = [["tsh"], ["tsh", "fti"], ["tsh", "t4", "scan"]]
     assert prices(stages, False) == [100 + 2000 + 210, 1200 + 900, 9000]
     assert prices(stages, True) == [100 + 2000 + 210, 1200 + 900 + 210, 9000]
-    assert prices([["scan"], ["uptake"]], True) == [9100, 9000]
+
+
+def test_a_bundle_is_paid_once_even_with_new_visits():
+    assert prices([["hb"], ["hb", "wbc"], ["wbc", "tsh"]], True) == [910, 0, 2210]
+    assert prices([["scan"], ["uptake"]], True) == [9100, 0]
 
 
 @pytest.mark.parametrize("new_visits", [False, True])

@@ -5,24 +5,18 @@ from collections.abc import Iterable, Sequence
 from svmea_core.data.tariff.prices import BillLine, Tariff
 
 
-def taken(tariff: Tariff, names: Iterable[str]) -> list[BillLine]:
-    """A panel's bill without its shared fees: its tests, what they need and those always taken."""
-    return [line for line in tariff.bill(names) if line.item in tariff.prices or not tariff.prices]
-
-
 def stage_bills(
     tariff: Tariff, stages: Iterable[Sequence[BillLine]], new_visits: bool
 ) -> list[list[BillLine]]:
-    """Each stage's bill, from what it has `taken`. No test is paid for twice. A shared fee is paid
-    once or, with new visits, at every stage that takes a new test from its group."""
+    """Each stage's bill, from its `Tariff.items`. No order is paid for twice. A shared fee is paid
+    once or, with new visits, at every stage that takes a new order from its group."""
     done: set[str] = set()
     paid: set[str] = set()
     bills = []
     for lines in stages:
         bill = [line for line in lines if line.item not in done]
         done.update(line.item for line in bill)
-        groups = [tariff.prices[line.item].group for line in bill] if tariff.fees else []
-        for group in dict.fromkeys(filter(None, groups)):
+        for group in dict.fromkeys(line.group for line in bill if line.group):
             if new_visits or group not in paid:
                 note = "Paid again at this visit" if group in paid else ""
                 bill.append(BillLine(f"Shared fee: {group}", tariff.fees[group], note))

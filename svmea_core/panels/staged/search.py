@@ -13,7 +13,7 @@ import numpy as np
 from svmea_core.data.tariff.prices import BillLine, Tariff
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
 from svmea_core.panels.front import LEAST_GAIN, Front
-from svmea_core.panels.staged.charging import stage_prices, taken
+from svmea_core.panels.staged.charging import stage_prices
 from svmea_core.panels.staged.protocol import UNDECIDED, Protocol, Stage, follow
 from svmea_core.panels.staged.settings import MOST_STAGES, StagingSettings
 from svmea_core.svm.model import Model
@@ -88,8 +88,8 @@ class ProtocolSearch:
         return [panel.model.at(self.point) for panel in self.front.panels]
 
     @cached_property
-    def _taken(self) -> list[list[BillLine]]:
-        return [taken(self.tariff, model.names) for model in self._models]
+    def _taken(self) -> list[tuple[BillLine, ...]]:
+        return [self.tariff.items(model.names) for model in self._models]
 
     @cached_property
     def _weights(self) -> np.ndarray:
