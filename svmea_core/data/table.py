@@ -1,5 +1,6 @@
 """A table as it was read: every row and column, before anyone says what they are for."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -7,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from svmea_core.data.names import match_names
 from svmea_core.memo import Memo
 
 DecimalMark = Literal[".", ","]
@@ -25,8 +27,28 @@ class ReadOptions:
     header_rows: int | None = None  # 0, 1 or 2
     pad_rows: bool = False  # a row with too few cells lacks its last ones
     keep_totals: bool = False  # totals, footnotes and repeated headers stay as rows
-    keep_empty_rows: bool = False  # for new patients, whose answers must line up with their rows
+    keep_empty_rows: bool = False  # for new patients: every row stays, whatever it looks like
     as_typed: tuple[str, ...] = ()  # columns to keep as text, with no cell changed
+    as_typed_except: tuple[str, ...] | None = None  # the same for all columns but these
+    answers: tuple[tuple[str, str], ...] = ()  # a column, and how to read its doubtful cells
+
+    def for_new_patients(
+        self, tests: Iterable[str], learnt: "ReadOptions | None" = None
+    ) -> "ReadOptions":
+        """These options, changed so that every row stays and only the `tests` are interpreted.
+
+        `learnt` are the options of the table that the model learnt from, whose answers carry over.
+        """
+        answers = dict(learnt.answers if learnt else ()) | dict(self.answers)
+        return replace(
+            self, keep_empty_rows=True, as_typed_except=tuple(tests), answers=tuple(answers.items())
+        )
+
+    def untouched(self, names: Sequence[str]) -> set[str]:
+        """Which of a file's columns are kept as typed."""
+        if self.as_typed_except is None:
+            return set(self.as_typed)
+        return {*self.as_typed, *set(names).difference(match_names(names, self.as_typed_except))}
 
 
 @dataclass(frozen=True, eq=False)

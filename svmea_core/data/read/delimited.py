@@ -55,10 +55,11 @@ def _read(text: str, options: ReadOptions, all_text: bool) -> Grid:
     body = sum(map(len, lines[: ends[start]]))  # a position, which spares a copy of the text
     names = unique_names(header)[0]
     below = [row for row in rows[start:] if len(row) == len(names)]
+    verbatim = options.untouched(names)
     typed = [
         position
         for position, (name, *texts) in enumerate(zip(names, *below, strict=True))
-        if all_text or name in options.as_typed or holds_codes(name, texts)
+        if all_text or name in verbatim or holds_codes(name, texts)
     ]
     if not re.compile(r"\S").search(text, body):
         return Grid("text", header, [np.empty(0) for _ in header], options, tuple(notices))

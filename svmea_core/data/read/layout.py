@@ -36,7 +36,8 @@ def find_layout(rows: Rows, options: ReadOptions) -> Layout:
     if top == len(rows):
         raise InputError("The file is empty. Choose a table with a header and rows under it.")
     if depth is None:
-        depth = 0 if _is_patient(edges[top:]) else 2 if _is_lower_header(edges[top:]) else 1
+        lower = not options.keep_empty_rows and _is_lower_header(edges[top:])
+        depth = 0 if _is_patient(edges[top:]) else 2 if lower else 1
     notices = []
     if titles := [" ".join(filter(None, row))[:60] for row in rows[:top] if any(row)]:
         notices.append(

@@ -36,8 +36,9 @@ def _table(grid: Grid, name: str) -> Table:
         notices.append(f"Repeated column names had their position added: {listed(repeated)}.")
     # Among new patients without a header, an empty column is a test that none of them had.
     numbered = grid.options.header_rows == 0 and new_patients
+    verbatim = grid.options.untouched(names)
     for column, given, cells in zip(names, grid.header, grid.columns, strict=True):
-        untouched = column in grid.options.as_typed
+        untouched = column in verbatim
         found = as_typed(cells) if untouched else typed(column, cells, decimal, new_patients)
         if given or numbered or _has_values(found.column):
             columns[column] = found.column

@@ -39,7 +39,7 @@ def without_other_rows(grid: Grid) -> Grid:
         if not empty.any():
             break
     drop, notices = np.zeros_like(empty), []
-    if not grid.options.keep_totals:
+    if not (grid.options.keep_totals or grid.options.keep_empty_rows):
         drop = _repeated_headers(grid)
         if drop.any():
             notices.append(f"Dropped {counted(drop.sum(), 'row')} repeating the header.")

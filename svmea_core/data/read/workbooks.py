@@ -3,10 +3,18 @@
 import io
 import re
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from svmea_core.data.names import listed, match_names
 from svmea_core.data.read.cells import guess_decimal
@@ -39,7 +47,10 @@ def read_workbook(raw: bytes, options: ReadOptions, all_text: bool = False) -> G
         shown = list(match_names([options.sheet], names).values())
         if not shown:
             raise InputError(f"There is no sheet “{options.sheet}”. Choose from {listed(names)}.")
-    loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+    loaded = (
+        book.get_sheet_by_name(name, load_merged_cells=b"mimetype" not in raw[:99])
+        for name in shown
+    )
     sheet = max(loaded, key=lambda sheet: sheet.height * sheet.width)
     grid = _read_sheet(sheet, replace(options, sheet=sheet.name), all_text)
     others = [name for name in names if name != sheet.name and not options.sheet]
@@ -72,9 +83,16 @@ def _read_sheet(sheet: CalamineSheet, options: ReadOptions, all_text: bool) -> G
     layout = find_layout([[as_text(cell) for cell in row] for row in sample], options)
     typed = edges_of([[c if isinstance(c, str) else "" for c in row] for row in sample])
     decimal = options.decimal or guess_decimal((cell for row in typed for cell in row), "")
-    body = np.array(rows, dtype=object)[layout.start :]
+    cells = np.array(rows, dtype=object)
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            inside = layout.start <= top < len(cells) and left < cells.shape[1]
+            if inside and (left == right or (cells[top] != "").sum() > 1):
+                cells[top : bottom + 1, left : right + 1] = cells[top, left]
+    body = cells[layout.start :]
+    verbatim = options.untouched(unique_names(layout.header)[0])
     columns = [
-        _cells(values, decimal, all_text or name in options.as_typed)
+        _cells(values, decimal, all_text or name in verbatim)
         for name, values in zip(unique_names(layout.header)[0], body.T, strict=True)
     ]
     options = replace(layout.options, decimal=decimal)
