@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from svmea_core.ui.server.guards import MIDDLEWARE, lifespan, show_fault
+from svmea_core.ui.server.guards import MIDDLEWARE, ROUTES, lifespan, show_fault
 
 # Script, title, icon, and the question that the page answers.
 PAGES = (
@@ -32,4 +32,6 @@ def main() -> None:
     show_page(page, following=later[0] if later else None)
 
 
-app = st.App(main, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=show_fault)
+app = st.App(
+    main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=show_fault
+)

@@ -1,5 +1,7 @@
 """What does each test cost, and which share a fee?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from svmea_core.data.export import workbook
@@ -9,13 +11,18 @@ from svmea_core.data.tariff.prices import UNIT_COST, Tariff
 from svmea_core.data.tariff.sheets import bill_sheet, unpriced, with_price
 from svmea_core.ui.data.opening import offer_upload
 from svmea_core.ui.display import show_table
-from svmea_core.ui.session import require_study
+from svmea_core.ui.downloads import offer_download
+from svmea_core.ui.session import replace_study, require_study
 from svmea_core.ui.tariff_editor import edit_tariff, set_tariff
 from svmea_core.ui.text import literal
 
 
 def load_tariff(raw: bytes, name: str) -> None:
-    set_tariff(study, read_tariff(raw, name, study.cohort.names, list(study.data.choices.roles)))
+    tariff = read_tariff(raw, name, study.cohort.names, list(study.data.choices.roles))
+    if study.tariff.is_money:
+        replace_study(replace(study, tariff=tariff), f"Replace the prices with “{name}”")
+    else:
+        set_tariff(study, tariff)
 
 
 st.title("Costs")
@@ -63,15 +70,14 @@ if files.open:
         )
         offer_upload("Price list", load_tariff)
         actions = st.container(horizontal=True)
-        actions.download_button(
-            "Download these prices" if tariff.is_money else "Download a template to fill in",
-            lambda: workbook(tariff_frame(tariff, names)),
-            file_name="prices.xlsx",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        with actions:
+            offer_download(
+                "Download these prices" if tariff.is_money else "Download a template to fill in",
+                lambda: workbook(tariff_frame(tariff, names)),
+                file_name="prices.xlsx",
+            )
         if tariff.is_money and actions.button("Remove all prices", icon=":material/delete:"):
-            set_tariff(study, Tariff())
+            replace_study(replace(study, tariff=Tariff()), "Remove all prices")
             st.rerun()
 
 if bill.open and not (tariff.is_money and offered):

@@ -28,7 +28,7 @@ from svmea_core.ui.data.questions import (
 )
 from svmea_core.ui.data.reading import choose_sheet, show_reading
 from svmea_core.ui.display import show_table
-from svmea_core.ui.session import current_study, replace_study
+from svmea_core.ui.session import close_study, current_study
 from svmea_core.ui.text import literal
 
 RUN_ICON = ":material/play_arrow:"
@@ -121,4 +121,4 @@ if another.open:
         offer_table_upload()
         offer_study_upload()
         offer_examples()
-        st.button("Close this table", on_click=replace_study, args=[None], icon=":material/close:")
+        st.button("Close this table", on_click=close_study, icon=":material/close:")

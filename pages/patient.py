@@ -25,6 +25,8 @@ view = st.segmented_control(
     list(VIEWS),
     default=next(iter(VIEWS)),
     required=True,
+    key="whom to diagnose",
+    persist_state="session",
     label_visibility="collapsed",
 )
 VIEWS[view](study)

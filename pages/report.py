@@ -17,6 +17,7 @@ from svmea_core.study.panels import picked
 from svmea_core.study.steps.plans import REPORT_STEPS
 from svmea_core.study.storage.prototypes_file import prototypes_json
 from svmea_core.ui.cautions import show_cautions
+from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.evidence.tabs import show_outcome
 from svmea_core.ui.jobs import require_results
 from svmea_core.ui.panels.forming_front import require_front
@@ -41,12 +42,10 @@ else:
 
 report, whole, prototypes = st.columns(3, border=True)
 with report:
-    st.download_button(
+    offer_download(
         "Download the report",
         partial(report_html, study),
         file_name(study, " report.html"),
-        "text/html",
-        on_click="ignore",
         type="primary",
         icon=":material/description:",
     )
@@ -60,12 +59,10 @@ with whole:
     st.markdown("The table, prices, settings and results, to open again on the Data page.")
     st.caption(HOLDS_PATIENTS)
 with prototypes:
-    st.download_button(
+    offer_download(
         "Download the prototypes",
         partial(prototypes_json, study),
         file_name(study, " prototypes.json"),
-        "application/json",
-        on_click="ignore",
         icon=":material/share:",
     )
     st.markdown(

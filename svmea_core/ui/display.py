@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from svmea_core.data.export import csv_bytes, workbook
+from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.text import literal
 
 MOST_PLAIN_ROWS, MOST_PLAIN_CELLS = 40, 400
@@ -46,12 +47,10 @@ def show_table(frame: pd.DataFrame, name: str, **kwargs: Any) -> None:
         st.dataframe(frame, **{"hide_index": True, **kwargs})
     with st.container(horizontal=True, gap="medium"):
         for label, (ending, write) in _DOWNLOADS.items():
-            st.download_button(
+            offer_download(
                 label,
                 partial(write, frame),
                 file_name=f"{name}.{ending}",
                 key=f"download {name} {ending}",
-                on_click="ignore",
                 type="tertiary",
-                icon=":material/download:",
             )

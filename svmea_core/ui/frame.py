@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from svmea_core.errors import InputError
 from svmea_core.study.pick import pick_name
 from svmea_core.study.study import Study
+from svmea_core.ui.downloads import tab_offers
 from svmea_core.ui.glossary import offer_glossary
 from svmea_core.ui.jobs import show_failure, show_job
 from svmea_core.ui.saving import ask_before_replacing, show_saving
@@ -34,7 +35,8 @@ def show_page(page: StreamlitPage, following: tuple[StreamlitPage, str] | None) 
     st.html(_ASSETS / "page.css")
     guest = visitor()
     guest.collect()
-    study, job = guest.study, guest.job
+    study, job, proposed = guest.study, guest.job, guest.proposed
+    tab_offers()[1].redraw()
 
     # Nothing can be drawn after a page calls st.stop, so the frame is drawn first.
     with st.sidebar:
@@ -62,7 +64,7 @@ def show_page(page: StreamlitPage, following: tuple[StreamlitPage, str] | None) 
             page.run()
     finally:
         warm_up_soon()
-    if guest.study is not study:
+    if guest.study is not study or guest.proposed is not proposed:
         st.rerun()  # the sidebar was drawn for the study as it was
 
 

@@ -1,4 +1,4 @@
-"""Saving the study, and the question that is asked before unsaved work is replaced."""
+"""Saving the study, Undo, and the question that is asked before unsaved work is replaced."""
 
 from functools import partial
 from pathlib import PurePath
@@ -7,9 +7,10 @@ from typing import Literal
 import streamlit as st
 
 from svmea_core.study.study import Study
-from svmea_core.ui.server.visitors import Visitor
+from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.server.warming import import_analysis
 from svmea_core.ui.session import visitor
+from svmea_core.ui.text import literal
 
 HOLDS_PATIENTS = "A study file holds your patients' rows. Keep it where you keep the table."
 
@@ -18,33 +19,28 @@ def file_name(study: Study, ending: str) -> str:
     return PurePath(study.data.table.name).stem + ending
 
 
-def offer_save(place: str, kind: Literal["primary", "secondary"] = "secondary") -> bool:
-    """A button that downloads the study. `place` is unique on the page."""
+def offer_save(place: str, kind: Literal["primary", "secondary"] = "secondary") -> None:
+    """A button that downloads the study as this tab shows it. `place` is unique on the page."""
     guest = visitor()
-    return guest.study is not None and st.download_button(
-        "Save the study",
-        partial(_saved_bytes, guest),
-        file_name(guest.study, ".svmea"),
-        "application/octet-stream",
-        key=f"save {place}",
-        help=HOLDS_PATIENTS,
-        type=kind,
-        icon=":material/save:",
-        on_click=_wait_until_saved,
-        args=(guest,),
-    )
+    if study := guest.study:
+        offer_download(
+            "Save the study",
+            partial(_saved_bytes, study),
+            file_name(study, ".svmea"),
+            key=f"save {place}",
+            ended=partial(guest.save_ended, study),
+            help=HOLDS_PATIENTS,
+            type=kind,
+            icon=":material/save:",
+            on_click=guest.wait_until_saved,  # another thread makes the file
+        )
 
 
-def _saved_bytes(guest: Visitor) -> bytes:
+def _saved_bytes(study: Study) -> bytes:
     import_analysis()
     from svmea_core.study.storage.file import study_bytes
 
-    return guest.save(study_bytes)
-
-
-def _wait_until_saved(guest: Visitor) -> None:
-    """The file is made in another thread, and the page should show how that went."""
-    guest.wait_until_saved()
+    return study_bytes(study)
 
 
 def show_saving() -> None:
@@ -53,7 +49,17 @@ def show_saving() -> None:
         st.markdown(
             ":orange-badge[:material/edit: Unsaved work]", help="It is lost when svmea stops."
         )
-    offer_save("sidebar")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_save("sidebar")
+        if guest.can_undo:
+            undone = guest.last_action or "the last change"
+            st.button(
+                "Undo",
+                on_click=guest.undo,
+                help=literal(f"Take back: {undone}"),
+                type="secondary" if guest.last_action else "tertiary",
+                icon=":material/undo:",
+            )
 
 
 def ask_before_replacing() -> None:
@@ -61,17 +67,17 @@ def ask_before_replacing() -> None:
         _ask()
 
 
-@st.dialog("Replace the open study?", on_dismiss=lambda: visitor().decide(replace=False))
+@st.dialog("Go on without saving?", on_dismiss=lambda: visitor().decide(replace=False))
 def _ask() -> None:
     guest = visitor()
-    if guest.unsaved:
-        st.markdown("It has results or edits that are not saved. Replacing it discards them.")
-    else:
-        st.markdown("The study is saved.")
+    if (proposed := guest.proposed) is None:  # another tab has answered
+        st.rerun()
+    state = "has results or edits that are not saved" if guest.unsaved else "is saved"
+    after = "Undo, in the sidebar, takes this back" if proposed.study else "This cannot be undone"
+    st.markdown(f"**{literal(proposed.action)}.** The study {state}. {after}.")
     with st.container(horizontal=True):
         offer_save("dialog", "primary" if guest.unsaved else "secondary")
-        replace = st.button("Discard it" if guest.unsaved else "Replace it")
-        keep = st.button("Keep it open")
+        replace, keep = st.button("Go on"), st.button("Keep it as it is")
     if replace or keep:
         guest.decide(replace=replace)
         st.rerun()

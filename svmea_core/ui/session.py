@@ -7,7 +7,7 @@ import streamlit as st
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
 from svmea_core.ui.server.guards import COOKIE, VISITORS, new_token
-from svmea_core.ui.server.visitors import Visitor
+from svmea_core.ui.server.visitors import Replacement, Visitor
 from svmea_core.ui.text import literal
 
 
@@ -26,14 +26,26 @@ def current_study() -> Study | None:
     return visitor().study
 
 
-def set_study(study: Study | None) -> None:
-    """Keep this study for the visitor; None forgets it. Other data cancels a running job."""
+def set_study(study: Study) -> None:
+    """Keep this edit of the study. Undo takes it back. Other data cancels a running job."""
     visitor().put(study)
 
 
-def replace_study(study: Study | None) -> None:
-    """Open another study, or none. If that would drop unsaved work, the visitor is asked first."""
-    visitor().open(study)
+def replace_study(study: Study, action: str) -> None:
+    """As `set_study`, for an action that discards something as a whole, such as the prices.
+
+    If the study is not saved, the visitor is asked first.
+    """
+    visitor().replace(Replacement(action, study))
+
+
+def begin_study(study: Study) -> None:
+    """Open a table, an example or a saved study in place of the present one."""
+    visitor().replace(Replacement(f"Open “{study.data.table.name}”", study, opened=True))
+
+
+def close_study() -> None:
+    visitor().replace(Replacement("Close the table", None))
 
 
 def require_study() -> Study:

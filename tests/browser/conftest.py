@@ -80,6 +80,11 @@ class Tab:
     def press(self, label):
         self.main.get_by_role("button", name=label).first.click()
 
+    def download(self, label, place=None):
+        with self.page.expect_download() as started:
+            (place or self.main).get_by_role("link", name=label).first.click()
+        return started.value
+
     def send(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         self.main.locator("input[type=file]").first.set_input_files(file)

@@ -5,12 +5,6 @@ from playwright.sync_api import expect
 import svmea_core as svmea
 
 
-def download(tab, place, label):
-    with tab.page.expect_download() as started:
-        place.get_by_role("button", name=label).first.click()
-    return started.value
-
-
 def test_work_is_saved_never_dropped_unasked_and_reported(visit, heart_file, tmp_path):
     tab = visit()
     tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
@@ -25,12 +19,12 @@ def test_work_is_saved_never_dropped_unasked_and_reported(visit, heart_file, tmp
     expect(tab.main).to_contain_text("broken.svmea is not an svmea study")
     tab.press("Iris flowers")
     dialog = tab.page.get_by_role("dialog")
-    dialog.get_by_role("button", name="Keep it open").click()
+    dialog.get_by_role("button", name="Keep it as it is").click()
     expect(dialog).to_be_hidden()
     expect(tab.go_to("Report").headline).to_have_text(picked)
 
-    download(tab, tab.main, "Download the report").save_as(tmp_path / "report.html")
-    download(tab, tab.sidebar, "Save the study").save_as(tmp_path / "saved.svmea")
+    tab.download("Download the report").save_as(tmp_path / "report.html")
+    tab.download("Save the study", tab.sidebar).save_as(tmp_path / "saved.svmea")
     expect(tab.sidebar).not_to_contain_text("Unsaved")
     assert (
         svmea.picked(svmea.open_study(tmp_path / "saved.svmea")).name
@@ -44,3 +38,46 @@ def test_work_is_saved_never_dropped_unasked_and_reported(visit, heart_file, tmp
     tab.page.goto((tmp_path / "report.html").as_uri())
     expect(tab.page.locator("section").first).to_contain_text(picked)
     expect(tab.page.locator("section").first.locator(".scatterlayer .point").first).to_be_visible()
+
+
+def test_a_tab_saves_what_it_shows_and_only_for_its_owner(visit, heart_file, tmp_path):
+    first = visit()
+    first.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
+    second = type(first)(first.page.context, first.address).open()
+    second.main.get_by_text("Open another table").click()
+    second.press("Iris flowers")
+    expect(second.sidebar).to_contain_text("Iris")
+
+    first.download("Save the study", first.sidebar).save_as(tmp_path / "first.svmea")
+    assert svmea.open_study(tmp_path / "first.svmea").data.table.name == "Heart disease"
+
+    link = second.sidebar.get_by_role("link", name="Save the study").get_attribute("href")
+    assert second.page.request.get(f"{second.address}/{link}").ok
+    assert visit().page.request.get(f"{second.address}/{link}").status == 410
+
+    second.sidebar.get_by_role("button", name="Undo").first.click()
+    expect(second.sidebar).to_contain_text("Heart disease")
+
+
+def test_a_study_is_saved_while_a_job_runs(visit, tmp_path):
+    tab = visit()
+    tab.press("Hypothyroid")
+    expect(tab.sidebar).to_contain_text("Hypothyroid")
+    tab.settle().press("Run everything")
+    expect(tab.cancel).to_be_visible()
+    tab.download("Save the study", tab.sidebar).save_as(tmp_path / "busy.svmea")
+    assert len(svmea.open_study(tmp_path / "busy.svmea").cohort) > 3000
+    expect(tab.sidebar).to_contain_text("Unsaved work")
+
+
+def test_a_typed_patient_outlasts_a_change_of_page(visit, heart_file):
+    tab = visit()
+    tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
+    field = tab.main.get_by_test_id("stNumberInputField").first
+    tab.go_to("Patient").main.get_by_text("A new patient", exact=True).click()
+    expect(field).to_have_attribute("placeholder", "Not measured")
+    field.fill("2")
+    tab.page.keyboard.press("Enter")
+    expect(tab.main).to_contain_text("Clear the form")
+    tab.go_to("Costs").go_to("Patient")
+    expect(field).to_have_value("2")

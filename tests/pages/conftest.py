@@ -42,6 +42,12 @@ class Dashboard(AppTest):
             frames += [pd.DataFrame(cells[1:], columns=cells[0])] if cells else []
         return frames
 
+    def download(self, label):
+        """The content of the file behind the first link with this label."""
+        link = next(each for each in self.get("link_button") if each.proto.label == label)
+        _, tab, key = link.proto.url.split("/")
+        return self.visitor.tabs[tab].get(key).make()
+
     def press(self, label):
         """Click the button with this label, let any job finish, and redraw."""
         next(button for button in self.button if button.label == label).click().run()

@@ -58,7 +58,9 @@ def test_a_blank_price_is_not_free(open_page):
     assert app.study.tariff.offered(names) == names[:1]
     assert "without a price" in app.warning[0].value
     assert app.press("Price 3 tests at 1.00").study.tariff.cost(names) == 550
-    assert not view(view(app).run()).press("Remove all prices").study.tariff.is_money
+    assert view(view(app).run()).press("Remove all prices").study.tariff.is_money
+    assert not app.press("Go on").study.tariff.is_money
+    assert app.press("Undo").study.tariff.cost(names) == 550
 
 
 def test_uploading_a_price_list(open_page):

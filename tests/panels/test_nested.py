@@ -36,8 +36,9 @@ def test_shuffled_labels_score_chance_though_the_search_is_fooled(make_cohort):
 
 
 def test_a_folds_search_is_blind_to_the_rows_it_holds_out(cohort, monkeypatch):
-    folds = nested.outer_plan(cohort, Recipe(), TINY).folds[0]
-    monkeypatch.setattr(nested, "outer_folds", lambda *_: folds)
+    plan = nested.outer_plan(cohort, Recipe(), TINY)
+    folds = plan.folds[0]
+    monkeypatch.setattr(nested, "outer_plan", lambda *_: plan)
     spoilt = replace(
         cohort,
         values=np.where(folds[:, None] == 0, 99.0, cohort.values),

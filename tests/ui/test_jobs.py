@@ -8,7 +8,7 @@ import pytest
 from svmea_core.data.examples import load_example
 from svmea_core.errors import InputError
 from svmea_core.study.study import Step, Study
-from svmea_core.ui.server.visitors import Visitor, Visitors
+from svmea_core.ui.server.visitors import Replacement, Visitor, Visitors
 from svmea_core.work import Progress
 
 PATIENCE = 30
@@ -163,25 +163,24 @@ def test_visitors_without_a_study_never_push_out_one_with_a_study(visitors, visi
 
 def test_the_longest_unseen_study_goes_first(visitors, study):
     for token in ("first", "second", "third", "first", "fourth"):
-        visitors.get(token).open(study)
+        visitors.get(token).replace(Replacement("Open", study, opened=True))
     assert visitors.get("first").study is study
     assert visitors.get("second").study is None
 
 
 def test_unsaved_work_is_replaced_only_with_leave(visitors, study):
     visitor = visitors.get("first")
-    visitor.open(study)
+    visitor.replace(Replacement("Open", study, opened=True))
     assert not visitor.unsaved
     visitor.put(edited := replace(study, pick=()))
-    visitor.open(None)
+    visitor.replace(Replacement("Close", None))
     assert visitor.study is edited
     visitor.decide(replace=False)
     assert visitor.unsaved
-    with pytest.raises(ZeroDivisionError):
-        visitor.save(lambda study: 1 / 0)
+    visitor.save_ended(edited, sent=False)
     assert visitor.unsaved
-    visitor.save(lambda study: b"")
-    visitor.open(None)
+    visitor.save_ended(edited, sent=True)
+    visitor.replace(Replacement("Close", None))
     assert visitor.study is None
 
 
@@ -191,5 +190,29 @@ def test_a_full_server_refuses_a_newcomer_rather_than_drop_unsaved_work(visitors
     with pytest.raises(InputError, match="unsaved work for 3 visitors"):
         visitors.get("d")
     visitors.get("b").last_seen -= 8 * 86_400
-    visitors.get("d").open(study)
+    visitors.get("d").replace(Replacement("Open", study, opened=True))
     assert visitors.get("a").study is visitors.get("c").study is study
+
+
+def test_a_replacement_is_unsaved_and_undo_brings_back_the_saved_study(visitors, study):
+    visitor = visitors.get("first")
+    visitor.replace(Replacement("Open", study, opened=True))
+    visitor.replace(Replacement("Remove", replace(study, pick=())))
+    assert (visitor.unsaved, visitor.last_action) == (True, "Remove")
+    visitor.undo()
+    assert (visitor.study, visitor.unsaved, visitor.can_undo) == (study, False, False)
+
+
+def test_undo_keeps_results_that_were_worked_out_since(visitor, study):
+    held = Held("a")
+    visitor.put(replace(study, pick=()))
+    begin(visitor, held)
+    end(visitor, held)
+    visitor.undo()
+    assert (visitor.study.pick, visitor.study[held.step]) == (None, "a")
+
+
+def test_closing_leaves_nothing_to_undo(visitor, study):
+    visitor.put(replace(study, pick=()))
+    visitor.put(None)
+    assert not visitor.can_undo

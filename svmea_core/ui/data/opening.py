@@ -13,7 +13,7 @@ from svmea_core.data.table import ReadOptions
 from svmea_core.study.study import Study
 from svmea_core.ui.data.reading import ask_how_to_read, read_upload
 from svmea_core.ui.server.warming import import_analysis
-from svmea_core.ui.session import replace_study, visitor
+from svmea_core.ui.session import begin_study, visitor
 from svmea_core.ui.text import literal, refusals
 
 STUDY_MEGABYTES = 2048
@@ -22,7 +22,7 @@ _RETRY = "options for the refused upload"
 
 
 def open_example(key: str) -> None:
-    replace_study(Study(*load_example(key)))
+    begin_study(Study(*load_example(key)))
 
 
 def offer_examples() -> None:
@@ -88,11 +88,11 @@ def _open_table(raw: bytes, name: str) -> None:
         _open_study(raw, name)
         return
     table = read_upload(raw, name, st.session_state.pop(_RETRY, ReadOptions()))
-    replace_study(Study(Dataset(table, guess_choices(table))))
+    begin_study(Study(Dataset(table, guess_choices(table))))
 
 
 def _open_study(raw: bytes, name: str) -> None:
     import_analysis()
     from svmea_core.study.storage.file import read_study
 
-    replace_study(read_study(BytesIO(raw), name))
+    begin_study(read_study(BytesIO(raw), name))

@@ -16,7 +16,7 @@ from svmea_core.data.table import DecimalMark, ReadOptions, Table
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show_table
-from svmea_core.ui.session import replace_study, set_study
+from svmea_core.ui.session import replace_study
 from svmea_core.ui.text import literal, refusals
 
 T = TypeVar("T")
@@ -151,7 +151,6 @@ def _replace_table(study: Study, table: Table) -> None:
     choices = carried_over(study.data.choices, study.data.table, table)
     priced = any(name in table.columns for name in study.tariff.prices)
     tariff = study.tariff if priced else Tariff()
-    loses_work = bool(study.results) or tariff != study.tariff
-    reread = replace(study, data=Dataset(table, choices), tariff=tariff, pick=None)
-    (replace_study if loses_work else set_study)(reread)
+    reread = replace(study, data=Dataset(table, choices), tariff=tariff)
+    replace_study(reread, "Read the file again")
     st.rerun()

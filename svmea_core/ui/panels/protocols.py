@@ -12,6 +12,7 @@ from svmea_core.study import staged_wording as wording
 from svmea_core.study.steps.protocols import STAGED, picked_protocol, with_protocol
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show_chart, show_table
+from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.fields import bound, switch
 from svmea_core.ui.jobs import running, show_job, start
 from svmea_core.ui.session import require_study, set_study, visitor
@@ -46,15 +47,14 @@ def show_staging(study: Study) -> None:
     picker, card = st.columns([3, 2], vertical_alignment="bottom")
     with picker:
         _show_picker(study, offer)
-    card.download_button(
-        "Download a card to print",
-        partial(card_page, study, offer),
-        file_name="protocol-card.html",
-        mime="text/html",
-        on_click="ignore",
-        icon=":material/print:",
-        width="stretch",
-    )
+    with card:
+        offer_download(
+            "Download a card to print",
+            partial(card_page, study, offer),
+            file_name="protocol-card.html",
+            icon=":material/print:",
+            width="stretch",
+        )
     st.markdown(f"**{literal(wording.protocol_headline(study, offer))}** {flow_sentence(offer)}")
     st.html(flow_html(study, offer))
     st.caption(literal(wording.protocol_note(study, offer)))

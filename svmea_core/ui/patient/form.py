@@ -40,7 +40,9 @@ def _field(attribute: Attribute, recorded: np.ndarray, start: float, key: str) -
     if key not in st.session_state and not np.isnan(start):
         st.session_state[key] = attribute.show(start) if attribute.categorical else float(start)
     if attribute.categorical:
-        chosen = st.selectbox(label, attribute.categories, None, key=key, placeholder=_EMPTY)
+        chosen = st.selectbox(
+            label, attribute.categories, None, key=key, placeholder=_EMPTY, persist_state="session"
+        )
         return None if chosen is None else attribute.categories.index(chosen)
     low, high = attribute.show(np.fmin.reduce(recorded)), attribute.show(np.fmax.reduce(recorded))
     return st.number_input(
@@ -50,5 +52,6 @@ def _field(attribute: Attribute, recorded: np.ndarray, start: float, key: str) -
         format="%g",  # a fixed number of decimals would hide some of what was typed
         key=key,
         placeholder=_EMPTY,
+        persist_state="session",
         help=literal(f"The study's patients range from {low} to {high}."),
     )

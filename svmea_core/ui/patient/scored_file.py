@@ -18,6 +18,7 @@ from svmea_core.study.patient import explainer
 from svmea_core.study.predicting import file_notices, reading_options, scored_blocks
 from svmea_core.study.scored_file import Tally, file_chunks
 from svmea_core.study.study import Study
+from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.text import literal, refusals
 
 PREVIEW_ROWS = 500
@@ -41,13 +42,11 @@ def show_batch(study: Study) -> None:
             "It needs no diagnosis, and its identifiers are kept."
         )
     )
-    st.download_button(
+    offer_download(
         "Download an empty file to fill in",
         lambda: BOM_UTF8 + csv_bytes(pd.DataFrame(columns=["Patient ID", *names])),
         "new patients.csv",
-        on_click="ignore",
         type="tertiary",
-        icon=":material/download:",
     )
     file = st.file_uploader("A file of new patients")
     if file is None:
@@ -125,10 +124,8 @@ def _heading(column: str) -> str:
 
 def _offer(study: Study, table: Table, kind: str, suffix: str) -> None:
     rows, excel = len(table.frame), suffix == "xlsx"
-    st.download_button(
+    offer_download(
         f"Download as {kind}",
         lambda: b"".join(file_chunks(scored_blocks(study, table), rows, excel)),
         f"diagnoses.{suffix}",
-        on_click="ignore",
-        icon=":material/download:",
     )

@@ -14,6 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from svmea_core.ui.server import downloads
 from svmea_core.ui.server.visitors import Visitors
 
 COOKIE = "svmea_visitor"
@@ -69,6 +70,9 @@ def _from_another_site(connection: HTTPConnection) -> bool:
 
 
 MIDDLEWARE = [Middleware(KeepPrivate)]
+ROUTES = [
+    downloads.route(lambda request, tab: VISITORS.offers(request.cookies.get(COOKIE, ""), tab))
+]
 
 
 def show_fault(error: Exception) -> bool:

@@ -4,37 +4,45 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections import deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
+from weakref import WeakSet, WeakValueDictionary
 
 from svmea_core.errors import InputError
+from svmea_core.ui.server.downloads import Offers
 from svmea_core.ui.server.jobs import Job, submit
 
 if TYPE_CHECKING:  # the server starts before pandas is imported
     from svmea_core.study.study import Step, Study
 
 VISITORS_KEPT = 32
+CHANGES_KEPT = 20  # that Undo can take back
 UNSAVED_DAYS = 7  # on a full server, unsaved work makes room only after this long unseen
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """A study that waits for leave to replace unsaved work; None would close the open one."""
+class Replacement:
+    """A change that discards something as a whole: a table, its prices or its results."""
 
-    study: Study | None
+    action: str  # as on its button, such as "Remove all prices"
+    study: Study | None  # None closes the study, which frees its memory and so has no Undo
+    opened: bool = False  # it is as its file or example has it, so there is nothing to save
 
 
 class Visitor:
-    """One browser's study. Only `put` and `collect` change it, so a page sees it hold still."""
+    """One browser's study. Every change can be undone, and a `Replacement` of unsaved work is
+    asked about first."""
 
     def __init__(self) -> None:
         self.study: Study | None = None
         self.job: Job | None = None
         self.failure: tuple[str, str] | None = None  # the last job's label and error
-        self.proposed: Proposal | None = None
+        self.proposed: Replacement | None = None  # waits for `decide`
+        self.last_action = ""  # of the last change, if that was a replacement
+        self.tabs: WeakValueDictionary[str, Offers] = WeakValueDictionary()
         self.last_seen = time.monotonic()
+        self._earlier: deque[Study] = deque(maxlen=CHANGES_KEPT)
         self._saved: WeakSet[Study] = WeakSet()  # those that are in a file, or as they were opened
         self._save_ended = threading.Event()
         self._lock = threading.RLock()
@@ -43,44 +51,68 @@ class Visitor:
     def unsaved(self) -> bool:
         return self.study is not None and (self.job is not None or self.study not in self._saved)
 
-    def open(self, study: Study | None) -> None:
-        """Replace the study with another, at once if that loses nothing, else after `decide`."""
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    def replace(self, replacement: Replacement) -> None:
+        """Make the change at once if the study is saved, else after `decide`."""
         with self._lock:
-            self.proposed = Proposal(study)
+            self.proposed = replacement
             if not self.unsaved:
                 self.decide(replace=True)
 
     def decide(self, *, replace: bool) -> None:
         with self._lock:
             proposed, self.proposed = self.proposed, None
-            if replace and proposed:
-                self.put(proposed.study)
-                self._saved.update([proposed.study] if proposed.study else [])
+            if not (replace and proposed):
+                return
+            if proposed.opened:  # only the last of the earlier tables stays in memory
+                self._earlier.clear()
+            self.put(proposed.study)
+            self.last_action = proposed.action if self.can_undo else ""
+            if proposed.opened and proposed.study:
+                self._saved.add(proposed.study)
 
-    def save(self, encode: Callable[[Study], bytes]) -> bytes:
-        """The study as a file. It counts as saved only if that could be made."""
-        study = self.study
-        try:
+    def put(self, study: Study | None) -> None:
+        """Change the study. None closes it, and forgets its earlier states too."""
+        with self._lock:
             if study is None:
-                raise InputError("The study was closed before it could be saved.")
-            content = encode(study)
+                self._earlier.clear()
+                for offers in list(self.tabs.values()):
+                    offers.forget()
+            elif self.study is not None and study is not self.study:
+                self._earlier.append(self.study)
+            self._show(study)
+
+    def undo(self) -> None:
+        """Take back the last change, but keep the results worked out since."""
+        with self._lock:
+            if not (self._earlier and self.study):
+                return
+            study, later = self._earlier.pop(), self.study
+            made_since = [each for each in later.results if each not in study.results]
+            if made_since and study.data.table is later.data.table:
+                study = study.with_results(*made_since)
+            self._show(study)
+
+    def _show(self, study: Study | None) -> None:
+        """A job on other data is dropped, with everything that it has made."""
+        if not _same_data(study, self.study):
+            if self.job:
+                self.job.cancel()
+            self.job = self.failure = None
+        self.study, self.last_action = study, ""
+
+    def save_ended(self, study: Study, sent: bool) -> None:
+        """The study counts as saved only once its file has been sent."""
+        if sent:
             self._saved.add(study)
-            return content
-        finally:
-            self._save_ended.set()
+        self._save_ended.set()
 
     def wait_until_saved(self, timeout: float = 60) -> None:
         self._save_ended.wait(timeout)
         self._save_ended.clear()
-
-    def put(self, study: Study | None) -> None:
-        """Replace the study. A job on other data is dropped, with everything it has made."""
-        with self._lock:
-            if not _same_data(study, self.study):
-                if self.job:
-                    self.job.cancel()
-                self.job = self.failure = None
-            self.study = study
 
     def start(self, label: str, *steps: Step[Any]) -> None:
         """Run these steps in the background, in place of any job under way."""
@@ -131,6 +163,11 @@ class Visitors:
             visitor.last_seen = time.monotonic()
             visitors[token] = visitor
             return visitor
+
+    def offers(self, token: str, tab: str) -> Offers | None:
+        """A tab's downloads, if it belongs to this token's visitor."""
+        visitor = self._by_token.get(token)
+        return visitor.tabs.get(tab) if visitor else None
 
     def _leaving(self) -> str:
         long_ago, visitors = time.monotonic() - UNSAVED_DAYS * 86_400, self._by_token
