@@ -22,6 +22,7 @@ from svmea_core.ui.data.opening import (
 )
 from svmea_core.ui.data.questions import (
     ask_about_codes,
+    ask_about_diagnosis,
     ask_about_leaks,
     ask_about_small_classes,
     ask_for_class_names,
@@ -57,9 +58,9 @@ if study is None:
     offer_examples()
     st.stop()
 
-data, frame = study.data, study.data.table.frame
+data = study.data
 st.markdown(
-    f"**{literal(data.table.name)}** has {counted(len(frame), 'row')} and "
+    f"**{literal(data.table.name)}** has **{data.size}** and "
     f"{counted(len(data.choices.predictors), 'attribute')} to predict from. "
     "Check the diagnosis and the disease, then run everything or go page by page."
 )
@@ -69,11 +70,12 @@ with target:
     choose_target(study)
 with positive:
     choose_positive(study)
-waits = bool(data.refusal) or data.choices.undecided
+waits = bool(data.refusal) or data.choices.undecided or data.choices.unconfirmed
 if run.button("Run everything", type="primary", icon=RUN_ICON, disabled=waits, width="stretch"):
     run_everything()
 if data.refusal:
     st.error(literal(data.refusal), icon=":material/error:")
+ask_about_diagnosis(study)
 ask_about_leaks(study)
 ask_about_small_classes(study)
 ask_about_codes(study)

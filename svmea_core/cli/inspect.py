@@ -26,7 +26,7 @@ def inspect(study: "Study", json: options.Json = False) -> None:
         return
     classes = ", ".join(f"{label} ({count:,})" for label, count in found["classes"].items())
     print(describe_dialect(data.table))
-    print(f"{found['rows']:,} rows. Diagnosis “{found['target']}”: {classes}.")
+    print(f"{data.size}. Diagnosis “{found['target']}”: {classes}.")
     print(f"The disease is taken to be “{found['positive']}”.\n")
     print_table(
         pd.DataFrame(found["columns"])[["name", "role", "missing"]].rename(columns=str.title)

@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from svmea_core.data import notices
 from svmea_core.data.codes import code_notices
 from svmea_core.data.cohort import Attribute, Cohort
+from svmea_core.data.diagnosis import FEWEST_PATIENTS, MOST_CLASSES
 from svmea_core.data.groups import copies, patient_groups
-from svmea_core.data.guessing import FEWEST_PATIENTS, MOST_CATEGORIES, MOST_CLASSES, names_diagnosis
+from svmea_core.data.guessing import MOST_CATEGORIES, PREDICTORS, looks_like_people
 from svmea_core.data.names import counted, listed, unit_of
+from svmea_core.data.patients import single_ids
 from svmea_core.data.read.cells import parse_results
 from svmea_core.data.roles import Choices, chosen_column, diagnoses_of
 from svmea_core.data.table import Column, Table, as_categories, as_numbers
@@ -55,16 +58,13 @@ class Dataset(Memo):
             pairs = originals * len(classes) + self.diagnoses.codes[rows]
             first = ~pd.Series(pairs).duplicated().to_numpy()
             rows, values, originals = rows[first], values[first], pd.factorize(originals[first])[0]
-        ids = np.full(len(rows), -1)
-        if self.choices.patient_id:
-            ids = pd.factorize(self._values(self.choices.patient_id))[0][rows]
         cohort = Cohort(
             attributes=attributes,
             values=values,
             classes=classes,
             labels=self.diagnoses.codes[rows].astype(np.intp),
             positive=classes.index(self.choices.positive),
-            groups=patient_groups(originals, ids),
+            groups=patient_groups(originals, self._ids[rows]),
             rows=rows,
         )
         if small := [c for c, n in _class_patients(cohort).items() if n < FEWEST_PATIENTS]:
@@ -96,7 +96,35 @@ class Dataset(Memo):
             "will be very uncertain."
         )
         small_classes = [small] if few and not self.refusal else []
-        return (*self.warnings, *self.table.notices, *self.findings, *codes, *small_classes)
+        return (*self.warnings, *notices.reading(self), *self.findings, *codes, *small_classes)
+
+    @cached_property
+    def patients(self) -> int:
+        """The patients in the cohort; without a cohort, those in the table."""
+        if self.refusal:
+            return len(pd.unique(patient_groups(np.arange(len(self._ids)), self._ids)))
+        return self.cohort.n_patients
+
+    @property
+    def has_ids(self) -> bool:
+        return bool((self._ids >= 0).any())
+
+    @property
+    def size(self) -> str:
+        """Such as "300 rows of 60 patients"."""
+        rows = len(self.table.frame if self.refusal else self.cohort)
+        return f"{counted(rows, 'row')} of {counted(self.patients, 'patient')}"
+
+    @cached_property
+    def private(self) -> tuple[str, ...]:
+        """The columns whose cells name a person, and so are shown in no report or notice."""
+        choices, columns = self.choices, self.table.columns
+        return tuple(
+            name
+            for name, role in choices.roles.items()
+            if name == choices.patient_id
+            or (role in ("identifier", "ignored") and looks_like_people(name, columns[name]))
+        )
 
     @cached_property
     def class_patients(self) -> dict[str, int]:
@@ -105,49 +133,20 @@ class Dataset(Memo):
             return {label: int(count) for label, count in self.diagnoses.value_counts().items()}
         return _class_patients(self.cohort)
 
-    @cached_property
+    @property
+    def questions(self) -> tuple[str, ...]:
+        """What is not clear about a guessed diagnosis or disease, until the user confirms it."""
+        return notices.questions(self)
+
+    @property
     def warnings(self) -> tuple[str, ...]:
-        """Columns that may give the diagnosis away, about which the user has not decided."""
-        return tuple(
-            f"{suspicion(name, reason)} "
-            + (
-                "It is still in use. If it is only known after the diagnosis, the accuracy is "
-                "false: leave it out. If it is an honest test, say so."
-                if name in self.choices.predictors
-                else "It is left out, unless you say that it is an honest test."
-            )
-            for name, reason in self.choices.suspects.items()
-        )
+        """What the user has yet to decide: the diagnosis, and columns that may give it away."""
+        return (*self.questions, *notices.leaks(self))
 
     @cached_property
     def findings(self) -> tuple[str, ...]:
         """What the choices leave out or group, and what deserves a second look."""
-        choices, notices = self.choices, []
-        if choices.guessed and not names_diagnosis(choices.target):
-            notices.append(
-                f"No name marks the diagnosis, so “{choices.target}” is a guess. If another "
-                "column is an outcome too, have it ignored."
-            )
-        for role, sentence in [
-            ("identifier", "Not used to predict, being identifiers: {}."),
-            ("ignored", "Not used to predict (constant, dates, free text or set aside): {}."),
-        ]:
-            names = [name for name, given in choices.roles.items() if given == role]
-            if names := [name for name in names if name not in choices.suspects]:
-                notices.append(sentence.format(listed(names)))
-        ignored = (name for name, given in choices.roles.items() if given == "ignored")
-        if ticked := [name for name in ignored if _is_ticked(self.table.columns[name])]:
-            notices.append(
-                f"One mark or a blank is all there is in {listed(ticked)}. A blank is read as "
-                "missing, so write “no” where it means no."
-            )
-        if undiagnosed := int(pd.isna(self._values(choices.target)).sum()):
-            notices.append(f"Left out {counted(undiagnosed, 'row')} without a diagnosis.")
-        notices += [
-            f"The class “{label}” is " + (f"counted as “{into}”." if into else "left out.")
-            for label, into in choices.merged.items()
-        ]
-        return (*notices, *([] if self.refusal else self._cohort_notices(self.cohort)))
+        return notices.findings(self)
 
     @cached_property
     def refusal(self) -> str | None:
@@ -161,6 +160,12 @@ class Dataset(Memo):
     def column(self, name: str) -> pd.Series:
         """A column of the table, with its codes for "missing" blanked."""
         return pd.Series(self._values(name), name=name)
+
+    @cached_property
+    def _ids(self) -> np.ndarray:
+        """Each row's patient, or -1. An id that never repeats still keeps equal rows apart."""
+        name = self.choices.patient_id or single_ids(self.table, self.choices.roles)
+        return pd.factorize(self._values(name))[0] if name else np.full(len(self.table.frame), -1)
 
     def _values(self, name: str) -> Column:
         return chosen_column(self.table, self.choices, name)
@@ -202,23 +207,6 @@ class Dataset(Memo):
             raise InputError(f"“{name}” mixes the units {listed(units)}. Convert it, or ignore it.")
         return np.append(numbers, np.nan)[column.codes]
 
-    def _cohort_notices(self, cohort: Cohort) -> list[str]:
-        notices = []
-        if dropped := int((self.diagnoses.codes >= 0).sum()) - len(cohort):
-            notices.append(f"Left out {counted(dropped, 'duplicate row')}.")
-        if repeats := len(cohort) - cohort.n_patients:
-            same = f"its “{self.choices.patient_id}” or " if self.choices.patient_id else ""
-            notices.append(
-                f"Found {counted(repeats, 'row')} repeating an earlier row in {same}every "
-                "attribute. Such rows count as one patient, so no model is tested on a patient "
-                "it learnt from."
-            )
-        return notices
-
-
-def suspicion(name: str, reason: str) -> str:
-    return f"“{name}” may give the diagnosis away (a leak): {reason}."
-
 
 @memoised
 def column_summary(dataset: Dataset) -> pd.DataFrame:
@@ -236,6 +224,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     choices, counts = dataset.choices, dataset.diagnoses.value_counts()
     return {
         "rows": len(dataset.table.frame),
+        "patients": dataset.patients,
         "target": choices.target,
         "positive": choices.positive,
         "patient_id": choices.patient_id,
@@ -243,12 +232,30 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "sheets": list(dataset.table.sheets),
         "leaks": list(choices.suspects),
         "notices": [*dataset.notices, *filter(None, [dataset.refusal])],
-        "columns": column_summary(dataset).to_dict("records"),
+        "columns": [
+            {**column, **_contents(dataset, column["name"])}
+            for column in column_summary(dataset).to_dict("records")
+        ],
     }
 
 
-def _is_ticked(column: Column) -> bool:
-    return len(pd.unique(column)) == 2 and bool(pd.isna(column).any())
+def _contents(dataset: Dataset, name: str) -> dict[str, Any]:
+    """The range of a numeric column, or the counts of a categorical one."""
+    if dataset.choices.roles[name] not in PREDICTORS:
+        return {}
+    try:
+        attribute, values = dataset._attribute(name)
+    except InputError:  # the notices give the reason
+        return {}
+    values = values[~np.isnan(values)]
+    if attribute.categorical:
+        counts = np.bincount(values.astype(int), minlength=len(attribute.categories))
+        return {"categories": dict(zip(attribute.categories, counts.tolist(), strict=True))}
+    if not len(values):
+        return dict.fromkeys(("min", "median", "max"))
+    values.sort()
+    median = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
+    return {"min": float(values[0]), "median": float(median), "max": float(values[-1])}
 
 
 def _class_patients(cohort: Cohort) -> dict[str, int]:

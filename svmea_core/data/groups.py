@@ -12,6 +12,7 @@ def copies(values: np.ndarray) -> np.ndarray:
 
     With a few yes-or-no attributes, different patients often agree in all of them. So equal
     rows count as copies only if their values, taken as independent, are too rare for that.
+    Gaps are no evidence, since whole sets of tests go missing together.
     """
     rows = np.arange(len(values))
     cells = pd.util.hash_array(values.ravel() + 0.0, categorize=False).reshape(values.shape)
@@ -21,24 +22,26 @@ def copies(values: np.ndarray) -> np.ndarray:
     if len(repeats) == 0:
         return rows
     log_expected = np.full(len(repeats), np.log(len(values)))
-    for column in cells.T:
+    for column, given in zip(cells.T, values.T, strict=True):
         codes = pd.factorize(column)[0]
-        log_expected += np.log(np.bincount(codes)[codes[repeats]] / len(values))
+        gaps = np.isnan(given)
+        shares = np.bincount(codes)[codes[repeats]] / max(len(values) - gaps.sum(), 1)
+        log_expected += np.log(np.where(gaps[repeats], 1, shares))
     by_chance = repeats[log_expected >= np.log(COINCIDENCES)]
     first[by_chance] = by_chance
     return first
 
 
 def patient_groups(originals: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """Number the patients from 0: rows linked by a copy or by an id (-1 for none) are one."""
+    """Number the patients from 0, by their ids (-1 for none). Different ids are never joined.
+
+    A row without an id belongs with its copies.
+    """
     rows = np.arange(len(ids))
-    ids = np.where(ids < 0, ids.max() + 1 + rows, ids)
-    groups = rows
-    while True:
-        linked = _lowest(_lowest(groups, ids), originals)
-        if np.array_equal(linked, groups):
-            return pd.factorize(groups)[0]
-        groups = linked[linked]
+    first_with_id = _lowest(np.where(ids < 0, len(ids), rows), originals)
+    of_copy = np.append(ids, -1)[first_with_id]
+    without = np.where(of_copy < 0, -1 - originals, of_copy)
+    return pd.factorize(np.where(ids < 0, without, ids))[0]
 
 
 def _lowest(values: np.ndarray, keys: np.ndarray) -> np.ndarray:

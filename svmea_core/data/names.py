@@ -19,6 +19,13 @@ _ID_NAME = re.compile(
     r"|specimen|episode|encounter|admission|chart|file|order|request) ?(id|no|nr|num|number|code)$"
     r"|^(patient|subject|participant|pid|no|nr|row|index|unnamed 0)$"
 )
+_DIAGNOSIS = r"diagnos[ie]s?|diagn[oó]stico?|target|label|outcome"
+DIAGNOSIS_NAMES = (  # the surest first; whatever fits the first fits the second
+    re.compile(rf"^({_DIAGNOSIS}|class|classification|disease|y)$"),
+    re.compile(rf"\b({_DIAGNOSIS}|dx)\b|^(class|classification|disease|y)$"),
+    re.compile(r"^(disease|status)\b|\bresult\b"),
+    re.compile(r"^(category|group|type)$"),
+)
 _JOINER = re.compile(r"(?<=[^\W\d])[ _-]+(?=\w)|(?<=\d)[ _]+(?=[^\W\d])|(?<=[^\W\d])\.$")
 
 
@@ -51,6 +58,10 @@ def names_identifier(name: str) -> bool:
     return bool(_ID_NAME.search(words_of(name)))
 
 
+def names_diagnosis(name: str) -> bool:
+    return any(pattern.search(words_of(name)) for pattern in DIAGNOSIS_NAMES)
+
+
 def find_name(typed: str, known: Iterable[str], kind: str) -> str:
     """The known name that the typed one means, or a refusal."""
     found = match_names([typed], known)
@@ -80,12 +91,12 @@ def name_key(name: str) -> str:
     return _JOINER.sub("", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], most: int = 8, word: str = "and") -> str:
     """Names quoted for a sentence: “a”, “b” and “c”. A long list is cut short."""
     quoted = [f"“{name}”" for name in names]
     if len(quoted) > most:
         quoted[most:] = [f"{len(quoted) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

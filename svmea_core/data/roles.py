@@ -7,18 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from svmea_core.data.guessing import (
-    MOST_CLASSES,
-    PREDICTORS,
-    Role,
-    guess_patient,
-    guess_positive,
-    guess_target,
-    guessed_roles,
-)
+from svmea_core.data.codes import suspected_codes
+from svmea_core.data.diagnosis import MOST_CLASSES, guess_positive, guess_target
+from svmea_core.data.guessing import PREDICTORS, Role, guess_role, guessed_roles
 from svmea_core.data.leaks import find_leaks
 from svmea_core.data.names import find_name, listed, match_names
-from svmea_core.data.table import Column, Table, as_categories, categorical, without_codes
+from svmea_core.data.patients import guess_patient, other_ids
+from svmea_core.data.table import Column, Table, as_categories, categorical, without_codes, written
 from svmea_core.errors import InputError
 
 MOST_SET_ASIDE = 3  # more flawless columns than this mean an easy problem, not a stray column
@@ -39,6 +34,13 @@ class Choices:
     trusted: tuple[str, ...] = ()  # columns that the user says are honest tests
     real_values: tuple[str, ...] = ()  # columns whose zeros or 999s the user says are results
     guessed: bool = False  # nobody has named the diagnosis column
+    other_targets: tuple[str, ...] = ()  # columns that may be the diagnosis instead, until answered
+    unsure_positive: bool = False  # the disease is a guess that is not clear, until answered
+
+    @property
+    def unconfirmed(self) -> bool:
+        """Whether the diagnosis or the disease is a guess that the user should be asked about."""
+        return bool(self.other_targets) or self.unsure_positive
 
     @property
     def undecided(self) -> bool:
@@ -69,21 +71,34 @@ def guess_choices(
     roles = dict(guessed_roles(table))
     trusted = tuple(find_name(name, roles, "column") for name in keep)
     roles |= {name: _as_predictor(table, name) for name in trusted}
-    for name in ignore:
-        roles[find_name(name, roles, "column")] = "ignored"
-    patient = find_name(patient_id, roles, "column") if patient_id else guess_patient(table, roles)
+    ignored = [find_name(name, roles, "column") for name in ignore]
+    target = target and find_name(target, roles, "column")
+    patient: str | None
+    if patient_id:
+        patient = find_name(patient_id, roles, "column")
+    else:  # an id that is not to predict still says whose rows these are
+        patient = guess_patient(table, but=(target or "", *trusted))
+    roles |= dict.fromkeys(ignored, "ignored")
     if patient:
-        roles[patient] = "identifier"
-    found = find_name(target, roles, "column") if target else guess_target(table, roles)
+        ids = [name for name in other_ids(table, roles, patient) if name not in trusted]
+        roles |= dict.fromkeys([patient, *ids], "identifier")
+    found, others = (target, ()) if target else guess_target(table, roles)
     roles[found] = "target"
-    codes = {find_name(name, roles, "column"): tuple(c) for name, c in (missing or {}).items()}
     patient = None if patient == found else patient
-    choices = Choices(found, "", roles, patient, codes, trusted=trusted, guessed=not target)
+    choices = Choices(found, "", roles, patient, trusted=trusted, guessed=not target)
+    codes = {find_name(name, roles, "column"): tuple(c) for name, c in (missing or {}).items()}
+    choices = _coded(table, replace(choices, other_targets=others), codes)
     for text in merge:
         choices = _merged(choices, *_merge_of(text, diagnoses_of(table, choices).categories))
-    diagnoses = diagnoses_of(table, choices)
-    positive = positive and find_name(positive, diagnoses.categories, "diagnosis")
-    return _checked(table, replace(choices, positive=positive or guess_positive(diagnoses)))
+    if not positive:
+        return _checked(table, _with_guessed_positive(table, choices))
+    positive = find_name(positive, diagnoses_of(table, choices).categories, "diagnosis")
+    return _checked(table, with_positive(choices, positive))
+
+
+def with_positive(choices: Choices, positive: str) -> Choices:
+    """The user's word on which value is the disease, which confirms the diagnosis column too."""
+    return replace(choices, positive=positive, other_targets=(), unsure_positive=False)
 
 
 def with_target(table: Table, choices: Choices, target: str) -> Choices:
@@ -98,8 +113,9 @@ def with_target(table: Table, choices: Choices, target: str) -> Choices:
         suspects={},
         trusted=(),
         guessed=False,
+        other_targets=(),
     )
-    return _checked(table, replace(changed, positive=guess_positive(diagnoses_of(table, changed))))
+    return _checked(table, _with_guessed_positive(table, changed))
 
 
 def with_roles(table: Table, choices: Choices, roles: Mapping[str, Role]) -> Choices:
@@ -124,8 +140,8 @@ def with_verdict(table: Table, choices: Choices, names: list[str], honest: bool)
 
 def with_patient_id(table: Table, choices: Choices, name: str | None) -> Choices:
     """The same choices with rows grouped by this column, which stops being a predictor."""
-    changed = with_roles(table, choices, {name: "identifier"}) if name else choices
-    return replace(changed, patient_id=name)
+    ids = [name, *other_ids(table, choices.roles, name)] if name else []
+    return replace(with_roles(table, choices, dict.fromkeys(ids, "identifier")), patient_id=name)
 
 
 def with_merged(table: Table, choices: Choices, merges: Mapping[str, str] | None) -> Choices:
@@ -136,16 +152,27 @@ def with_merged(table: Table, choices: Choices, merges: Mapping[str, str] | None
     changed = replace(choices, merged={}) if merges is None else choices
     for label, into in (merges or {}).items():
         changed = _merged(changed, label, into)
-    diagnoses = diagnoses_of(table, changed)
-    positive = changed.merged.get(choices.positive, choices.positive) or guess_positive(diagnoses)
+    positive = changed.merged.get(choices.positive, choices.positive)
     own = as_categories(table.columns[choices.target]).categories
     merged = {old: new for old, new in changed.merged.items() if old in own and old != new}
-    return _checked(table, replace(changed, positive=positive, merged=merged))
+    changed = replace(changed, positive=positive, merged=merged)
+    return _checked(table, _with_known_positive(table, changed))
+
+
+def with_class_names(table: Table, choices: Choices, names: Mapping[str, str]) -> Choices:
+    """Names for classes that were codes. The names may show that the disease is another class,
+    so it is asked about again unless they clearly agree."""
+    changed = with_merged(table, choices, names)
+    guess = _with_guessed_positive(table, changed)
+    if guess.unsure_positive:
+        return replace(changed, unsure_positive=True)
+    return replace(guess, unsure_positive=guess.positive != changed.positive)
 
 
 def with_codes(table: Table, choices: Choices, codes: dict[str, tuple[float, ...]]) -> Choices:
     """The same choices with exactly these codes for "missing"."""
-    return _checked(table, replace(choices, missing_codes=codes), set_aside=False)
+    changed = _with_known_positive(table, _coded(table, choices, codes))
+    return _checked(table, changed, set_aside=False)
 
 
 def carried_over(choices: Choices, before: Table, table: Table) -> Choices:
@@ -154,9 +181,12 @@ def carried_over(choices: Choices, before: Table, table: Table) -> Choices:
         return guess_choices(table)
     old, new = guessed_roles(before), guessed_roles(table)
     roles = {n: new[n] if role == old[n] else role for n, role in choices.roles.items()}
-    changed = replace(choices, roles=roles)
-    if choices.positive not in (diagnoses := diagnoses_of(table, changed)).categories:
-        changed = replace(changed, positive=guess_positive(diagnoses))
+    patient = choices.patient_id
+    if patient is None and guess_patient(before, but=(choices.target,)) is None:
+        patient = guess_patient(table, but=(choices.target, *choices.trusted))
+    changed = _with_known_positive(table, replace(choices, roles=roles))
+    if patient != choices.patient_id:
+        changed = with_patient_id(table, changed, patient)
     return _checked(table, changed)
 
 
@@ -177,6 +207,32 @@ def diagnoses_of(table: Table, choices: Choices) -> pd.Categorical:
     classes = list(dict.fromkeys(filter(None, kept)))
     codes = np.array([classes.index(label) if label in classes else -1 for label in labels] + [-1])
     return categorical(codes[found.codes], classes)
+
+
+def _with_guessed_positive(table: Table, choices: Choices) -> Choices:
+    codes = [
+        written(c.value) for c in suspected_codes(table, choices) if c.column == choices.target
+    ]
+    positive, clear = guess_positive(diagnoses_of(table, choices), choices.target, codes)
+    return replace(choices, positive=positive, unsure_positive=not clear)
+
+
+def _with_known_positive(table: Table, choices: Choices) -> Choices:
+    """The disease is guessed afresh if it is no longer among the classes."""
+    known = choices.positive in diagnoses_of(table, choices).categories
+    return choices if known else _with_guessed_positive(table, choices)
+
+
+def _coded(table: Table, choices: Choices, codes: dict[str, tuple[float, ...]]) -> Choices:
+    """Without its code, a column of 0, 1 and 999 is a yes-or-no attribute."""
+    changed, roles = replace(choices, missing_codes=codes), dict(choices.roles)
+    for name in {*codes, *choices.missing_codes}:
+        before, after = (
+            guess_role(name, chosen_column(table, c, name)) for c in (choices, changed)
+        )
+        if roles[name] == before and {before, after} == set(PREDICTORS):
+            roles[name] = after
+    return replace(changed, roles=roles)
 
 
 def _merge_of(text: str, classes: pd.Index) -> tuple[str, str]:

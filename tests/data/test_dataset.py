@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse.csgraph import connected_components
 
 from svmea_core.data.dataset import Dataset, describe
 from svmea_core.data.examples import EXAMPLES, load_example
@@ -131,12 +130,9 @@ def test_copies_are_grouped_but_coincidences_are_not():
     assert list(copies(rng.integers(0, 2, (200, 4)).astype(float))) == list(range(200))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_groups_are_the_connected_components_of_ids_and_copies(seed):
-    rng = np.random.default_rng(seed)
-    originals, ids = rng.integers(0, 90, 80), rng.integers(-1, 70, 80)
-    linked = (originals[:, None] == originals) | ((ids[:, None] == ids) & (ids >= 0))
-    np.testing.assert_array_equal(patient_groups(originals, ids), connected_components(linked)[1])
+def test_copies_join_rows_without_an_id_but_never_two_ids():
+    originals, ids = np.array([0, 0, 0, 3, 3, 5, 6]), np.array([-1, 7, 8, -1, -1, 8, -1])
+    assert list(patient_groups(originals, ids)) == [0, 0, 1, 2, 2, 1, 3]
 
 
 def test_the_fingerprint_follows_the_cohort_only(clinic):

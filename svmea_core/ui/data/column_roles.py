@@ -8,12 +8,14 @@ import streamlit as st
 
 from svmea_core.data.codes import code_names
 from svmea_core.data.dataset import Dataset, column_summary
-from svmea_core.data.guessing import MOST_CLASSES, Role, possible_targets
+from svmea_core.data.diagnosis import MOST_CLASSES, possible_targets
+from svmea_core.data.guessing import Role
 from svmea_core.data.roles import (
     Choices,
     with_codes,
     with_merged,
     with_patient_id,
+    with_positive,
     with_roles,
     with_target,
 )
@@ -31,7 +33,7 @@ _PATIENT_ID = "Patient id"
 
 
 def apply_choices(study: Study, choices: Choices) -> NoReturn:
-    set_study(replace(study, data=Dataset(study.data.table, choices), pick=None))
+    set_study(replace(study, data=Dataset(study.data.table, choices)))
     st.rerun()
 
 
@@ -57,7 +59,7 @@ def choose_positive(study: Study) -> None:
         help="Sensitivity is the share of these patients that a model finds.",
     )
     if positive not in (None, choices.positive):
-        apply_choices(study, replace(choices, positive=positive))
+        apply_choices(study, with_positive(choices, positive))
 
 
 def choose_roles(study: Study) -> None:

@@ -6,16 +6,33 @@ from dataclasses import replace
 import streamlit as st
 
 from svmea_core.data.codes import suspected_codes
-from svmea_core.data.dataset import FEW_PATIENTS, suspicion
-from svmea_core.data.guessing import MOST_CLASSES
+from svmea_core.data.dataset import FEW_PATIENTS, Dataset
+from svmea_core.data.diagnosis import MOST_CLASSES
 from svmea_core.data.names import listed, name_key
-from svmea_core.data.roles import with_codes, with_merged, with_verdict
+from svmea_core.data.notices import suspicion
+from svmea_core.data.roles import with_class_names, with_codes, with_positive, with_verdict
 from svmea_core.study.study import Study
 from svmea_core.ui.data.column_roles import apply_choices, choose_merge
 from svmea_core.ui.text import literal
 
 _SHOWN = 8
 _CODE = re.compile(r"[-+]?[\d.]+")
+
+
+def ask_about_diagnosis(study: Study) -> None:
+    choices = study.data.choices
+    if not choices.unconfirmed:
+        return
+    with st.container(border=True):
+        question = f"Is the disease “{choices.positive}” in “{choices.target}”?"
+        st.warning(
+            f"**{literal(question)}** {literal(' '.join(study.data.questions))}",
+            icon=":material/help:",
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Yes, that is the disease", type="primary"):
+                apply_choices(study, with_positive(choices, choices.positive))
+            st.caption("If not, choose above.")
 
 
 def ask_about_leaks(study: Study) -> None:
@@ -43,8 +60,10 @@ def ask_about_leaks(study: Study) -> None:
 
 
 def ask_about_small_classes(study: Study) -> None:
-    counts = study.data.class_patients
+    data, counts = study.data, study.data.class_patients
     small = [label for label, count in counts.items() if count < FEW_PATIENTS]
+    if _has_suspected_code(data):
+        return
     if not small or not 2 < len(counts) <= MOST_CLASSES:
         return
     with st.container(border=True):
@@ -59,12 +78,12 @@ def ask_for_class_names(study: Study) -> None:
     """Only before the analysis, since new names put its results out of date."""
     table, choices = study.data.table, study.data.choices
     codes = list(study.data.diagnoses.categories)
-    if study.results or not 2 <= len(codes) <= _SHOWN or not all(map(_CODE.fullmatch, codes)):
+    coded = 2 <= len(codes) <= _SHOWN and all(map(_CODE.fullmatch, codes))
+    if study.results or not coded or _has_suspected_code(study.data):
         return
     with st.form(f"names {study.data.fingerprint}"):
         st.markdown(
-            "**The diagnoses are codes.** Check above which one is the disease. "
-            "If you name them, the pages and the report use the names."
+            "**The diagnoses are codes.** If you name them, the pages and the report use the names."
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             names = [
@@ -77,12 +96,14 @@ def ask_for_class_names(study: Study) -> None:
     if len(set(map(name_key, names))) < len(names) or any(map(_CODE.fullmatch, renamed.values())):
         st.error("Give each class a name of its own, in words.", icon=":material/error:")
     elif renamed:
-        apply_choices(study, with_merged(table, choices, renamed))
+        apply_choices(study, with_class_names(table, choices, renamed))
 
 
 def ask_about_codes(study: Study) -> None:
     table, choices = study.data.table, study.data.choices
-    codes = suspected_codes(table, choices)[:_SHOWN]
+    codes = suspected_codes(table, choices)
+    columns = list(dict.fromkeys(code.column for code in codes))[:_SHOWN]
+    codes = [code for code in codes if code.column in columns]  # an answer settles a whole column
     if not codes:
         return
     with st.container(border=True):
@@ -99,3 +120,9 @@ def ask_about_codes(study: Study) -> None:
         else:
             real.append(code.column)
     apply_choices(study, with_codes(table, replace(choices, real_values=tuple(real)), missing))
+
+
+def _has_suspected_code(data: Dataset) -> bool:
+    """Whether one of the classes may only be a code for missing, which is asked first."""
+    codes = suspected_codes(data.table, data.choices)
+    return any(code.column == data.choices.target for code in codes)

@@ -1,0 +1,129 @@
+"""What the user is told, and asked, about a table and the choices made for it."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from svmea_core.data.groups import copies
+from svmea_core.data.guessing import only_rises
+from svmea_core.data.names import counted, listed, names_diagnosis
+from svmea_core.data.table import Column
+
+if TYPE_CHECKING:
+    from svmea_core.data.dataset import Dataset
+
+
+def questions(data: "Dataset") -> tuple[str, ...]:
+    choices, asked = data.choices, []
+    if choices.other_targets:
+        asked.append(
+            f"The diagnosis is taken to be “{choices.target}”, but that is a guess. It could be "
+            f"{listed(choices.other_targets, word='or')} instead."
+        )
+    if choices.unsure_positive:
+        others = [label for label in data.diagnoses.categories if label != choices.positive]
+        asked.append(
+            f"The disease is taken to be “{choices.positive}”, but that is a guess. It could be "
+            f"{listed(others, word='or')} instead."
+        )
+    return tuple(asked)
+
+
+def suspicion(name: str, reason: str) -> str:
+    return f"“{name}” may give the diagnosis away (a leak): {reason}."
+
+
+def leaks(data: "Dataset") -> tuple[str, ...]:
+    return tuple(
+        f"{suspicion(name, reason)} "
+        + (
+            "It is still in use. If it is only known after the diagnosis, the accuracy is "
+            "false: leave it out. If it is an honest test, say so."
+            if name in data.choices.predictors
+            else "It is left out, unless you say that it is an honest test."
+        )
+        for name, reason in data.choices.suspects.items()
+    )
+
+
+def reading(data: "Dataset") -> tuple[str, ...]:
+    """The reader's notices, which quote cells, without the cells that name people."""
+    starts = [f"“{name}”: " for name in data.private]
+    withheld = (
+        next((f"{s}some cells were tidied." for s in starts if notice.startswith(s)), notice)
+        for notice in data.table.notices
+    )
+    return tuple(dict.fromkeys(withheld))
+
+
+def findings(data: "Dataset") -> tuple[str, ...]:
+    return (*_about_columns(data), *_about_rows(data), *([] if data.refusal else _repeats(data)))
+
+
+def _about_columns(data: "Dataset") -> list[str]:
+    choices, columns, notices = data.choices, data.table.columns, []
+    if choices.guessed and not choices.other_targets and not names_diagnosis(choices.target):
+        notices.append(
+            f"No name marks the diagnosis, so “{choices.target}” was a guess. If another "
+            "column is an outcome too, have it ignored."
+        )
+    for role, sentence in [
+        ("identifier", "Not used to predict, being identifiers: {}."),
+        ("ignored", "Not used to predict (constant, dates, free text or set aside): {}."),
+    ]:
+        names = [name for name, given in choices.roles.items() if given == role]
+        if names := [name for name in names if name not in choices.suspects]:
+            notices.append(sentence.format(listed(names)))
+    ignored = (name for name, given in choices.roles.items() if given == "ignored")
+    if ticked := [name for name in ignored if _is_ticked(columns[name])]:
+        notices.append(
+            f"One mark or a blank is all there is in {listed(ticked)}. A blank is read as "
+            "missing, so write “no” where it means no."
+        )
+    if rising := [name for name in choices.predictors if only_rises(columns[name])]:
+        notices.append(
+            f"The table is sorted by {listed(rising)}, which is read as a measurement. If it "
+            "numbers the patients, have it ignored."
+        )
+    return notices
+
+
+def _about_rows(data: "Dataset") -> list[str]:
+    notices = []
+    if undiagnosed := int(data.column(data.choices.target).isna().sum()):
+        notices.append(f"Left out {counted(undiagnosed, 'row')} without a diagnosis.")
+    return notices + [
+        f"The class “{label}” is " + (f"counted as “{into}”." if into else "left out.")
+        for label, into in data.choices.merged.items()
+    ]
+
+
+def _repeats(data: "Dataset") -> list[str]:
+    cohort, patient_id, notices = data.cohort, data.choices.patient_id, []
+    if dropped := int((data.diagnoses.codes >= 0).sum()) - len(cohort):
+        notices.append(f"Left out {counted(dropped, 'duplicate row')}.")
+    if repeats := len(cohort) - cohort.n_patients:
+        found = (
+            f"“{patient_id}” is taken as the patient id. Rows that share it"
+            if patient_id
+            else f"Found {counted(repeats, 'row')} repeating an earlier row in every attribute. "
+            "Such rows"
+        )
+        notices.append(
+            f"{found} count as one patient, so no model is tested on a patient it learnt from."
+        )
+    if patient_id and (blank := int(data.column(patient_id).iloc[cohort.rows].isna().sum())):
+        notices.append(
+            f"“{patient_id}” is blank in {counted(blank, 'row')}, each counted as another "
+            "patient. If they are further visits, fill it in, or the scores will be too high."
+        )
+    if data.has_ids and (twins := (cohort.groups != cohort.groups[copies(cohort.values)]).sum()):
+        notices.append(
+            f"Found {counted(twins, 'row')} equal in every attribute to a row with another "
+            "patient id. If a patient was entered twice, leave out duplicate rows."
+        )
+    return notices
+
+
+def _is_ticked(column: Column) -> bool:
+    return len(pd.unique(column)) == 2 and bool(pd.isna(column).any())
