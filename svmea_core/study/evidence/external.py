@@ -131,8 +131,10 @@ def _lay_out(table: Table, data: Dataset) -> SecondTable:
         theirs = _ids(table.frame[columns[choices.patient_id]])
         ids = pd.factorize(np.concatenate([ours, theirs]))[0]
     stacked = np.vstack([shared.values, values])
-    groups = patient_groups(copies(stacked), ids)
-    in_both = np.isin(groups[len(cohort) :], groups[: len(cohort)])
+    originals = copies(stacked)
+    groups = patient_groups(originals, ids)
+    seen = (np.arange(len(ids)) < len(cohort)) | (originals < len(cohort))  # under a new id too
+    in_both = np.isin(groups[len(cohort) :], groups[seen])
     by_id = choices.patient_id if choices.patient_id in columns else None
     if (in_both | (labels < 0)).all():
         raise InputError(

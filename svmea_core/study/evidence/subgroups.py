@@ -34,8 +34,8 @@ class Subgroup:
 
 
 def subgroup_columns(study: Study) -> list[str]:
-    choices = study.data.choices
-    return [name for name in choices.roles if name not in (choices.target, choices.patient_id)]
+    data = study.data
+    return [name for name in data.choices.roles if name not in (data.choices.target, *data.private)]
 
 
 def usual_columns(study: Study) -> list[str]:
