@@ -16,7 +16,7 @@ from svmea_core.data.diagnosis import FEWEST_PATIENTS, MOST_CLASSES
 from svmea_core.data.groups import copies, patient_groups
 from svmea_core.data.guessing import MOST_CATEGORIES, PREDICTORS, looks_like_people
 from svmea_core.data.names import counted, listed, unit_of
-from svmea_core.data.patients import single_ids
+from svmea_core.data.patients import patient_codes, single_ids
 from svmea_core.data.read.cells import parse_results
 from svmea_core.data.roles import Choices, chosen_column, diagnoses_of
 from svmea_core.data.table import Column, Table, as_categories, as_numbers
@@ -165,7 +165,10 @@ class Dataset(Memo):
     def _ids(self) -> np.ndarray:
         """Each row's patient, or -1. An id that never repeats still keeps equal rows apart."""
         name = self.choices.patient_id or single_ids(self.table, self.choices.roles)
-        return pd.factorize(self._values(name))[0] if name else np.full(len(self.table.frame), -1)
+        if not name:
+            return np.full(len(self.table.frame), -1)
+        coded = pd.isna(self._values(name)) & ~pd.isna(self.table.columns[name])
+        return np.where(coded, -1, patient_codes(self.table, name))
 
     def _values(self, name: str) -> Column:
         return chosen_column(self.table, self.choices, name)

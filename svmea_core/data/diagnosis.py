@@ -62,7 +62,7 @@ def guess_target(table: Table, roles: dict[str, Role]) -> tuple[str, tuple[str, 
         ranked[: 4 * OTHERS_NAMED],
         key=lambda name: name not in sure and pd.isna(table.columns[name]).mean() > 0.5,
     )
-    target, *others = ranked or fit[: OTHERS_NAMED + 1] or list(roles)[-1:]
+    target, *others = ranked or fit[: OTHERS_NAMED + 1] or usable[-1:] or list(roles)[-1:]
     clear = likely == [target] and (target in sure or target in ends)
     return target, () if clear else tuple(others[:OTHERS_NAMED])
 

@@ -7,6 +7,7 @@ import pandas as pd
 from svmea_core.data.groups import copies
 from svmea_core.data.guessing import only_rises
 from svmea_core.data.names import counted, listed, names_diagnosis
+from svmea_core.data.patients import written_once
 from svmea_core.data.table import Column
 
 if TYPE_CHECKING:
@@ -47,8 +48,9 @@ def leaks(data: "Dataset") -> tuple[str, ...]:
 
 
 def reading(data: "Dataset") -> tuple[str, ...]:
-    """The reader's notices, which quote cells, without the cells that name people."""
-    starts = [f"“{name}”: " for name in data.private]
+    """The reader's notices, which quote cells, without the cells that identify people."""
+    ids = [name for name, role in data.choices.roles.items() if role == "identifier"]
+    starts = [f"“{name}”: " for name in (*data.private, *ids)]
     withheld = (
         next((f"{s}some cells were tidied." for s in starts if notice.startswith(s)), notice)
         for notice in data.table.notices
@@ -113,10 +115,13 @@ def _repeats(data: "Dataset") -> list[str]:
             f"{found} count as one patient, so no model is tested on a patient it learnt from."
         )
     if patient_id and (blank := int(data.column(patient_id).iloc[cohort.rows].isna().sum())):
-        notices.append(
-            f"“{patient_id}” is blank in {counted(blank, 'row')}, each counted as another "
-            "patient. If they are further visits, fill it in, or the scores will be too high."
+        counted_as = (
+            "each counted with the id above it."
+            if written_once(data.table, patient_id)
+            else "each counted as another patient. If they are further visits, fill it in, or the "
+            "scores will be too high."
         )
+        notices.append(f"“{patient_id}” is blank in {counted(blank, 'row')}, {counted_as}")
     if data.has_ids and (twins := (cohort.groups != cohort.groups[copies(cohort.values)]).sum()):
         notices.append(
             f"Found {counted(twins, 'row')} equal in every attribute to a row with another "

@@ -50,16 +50,23 @@ class _Candidate:
     found: Resemblance
 
     @property
+    def scheduled(self) -> bool:
+        """Whether most values have the same number of rows, as no measurement's do."""
+        sizes = np.bincount(self.codes + 1)[1:]
+        return bool(np.median(sizes) > 1 and (sizes == np.median(sizes)).mean() >= 0.7)
+
+    @property
     def resembles(self) -> bool:
         found = self.found
+        expected = self.marked or self.scheduled
         strong = found.z >= SURE_Z and found.share >= STRONG_SHARE
         if self.worded and self.rows_each > USUAL_VISITS:  # the test's name in a long export
             return False
         if self.distinct < (USUAL_WORDS if self.worded else USUAL_IDS):
-            return strong and (found.constant or self.marked or found.share >= 2 * STRONG_SHARE)
+            return strong and (found.constant or expected or found.share >= 2 * STRONG_SHARE)
         if self.rows_each > USUAL_VISITS:
             return strong or found.constant
-        clear = found.z >= (LIKELY_Z if self.marked else SURE_Z) and found.share >= LEAST_SHARE
+        clear = found.z >= (LIKELY_Z if expected else SURE_Z) and found.share >= LEAST_SHARE
         # A drug fixes its class, so among words one constant column is not enough.
         return clear or (found.constant and not self.worded)
 
@@ -87,6 +94,22 @@ def guess_patient(table: Table, but: tuple[str, ...]) -> str | None:
     return None if named else next(likely, None)
 
 
+def patient_codes(table: Table, name: str) -> np.ndarray:
+    """Each row's patient by this column, numbered from 0, or -1 where it is blank."""
+    codes = pd.factorize(table.columns[name])[0]
+    return np.maximum.accumulate(codes) if written_once(table, name) else codes
+
+
+@memoised
+def written_once(table: Table, name: str) -> bool:
+    """Whether each id stands in its patient's first row only, as merged cells do in a CSV file."""
+    filled = ~pd.isna(table.columns[name])
+    if not filled[0] or filled.all() or _repeats(table.columns[name]):
+        return False
+    found = resemblance(filled.cumsum() - 1, _witnesses(table, name))
+    return found.constant or (found.z >= SURE_Z and found.share >= LEAST_SHARE)
+
+
 def single_ids(table: Table, roles: dict[str, Role]) -> str | None:
     """A patient id that never repeats. A column "id" that only numbers the rows is none."""
     plain = [
@@ -109,7 +132,7 @@ def _named_ids(table: Table, roles: dict[str, Role]) -> list[str]:
 
 def other_ids(table: Table, roles: dict[str, Role], patient_id: str) -> list[str]:
     """Categories with nearly a label for each patient: a name in any script, or a second id."""
-    ids = pd.factorize(table.columns[patient_id])[0]
+    ids = patient_codes(table, patient_id)
     patients = ids.max() + 1
     return [
         name
@@ -129,6 +152,8 @@ def _candidates(table: Table) -> list[_Candidate]:
     for name in dict.fromkeys([*_ends(texts, MOST_CANDIDATES), *_ends(ids, MOST_CANDIDATES)]):
         column = table.columns[name]
         codes, values = pd.factorize(column, sort=True)
+        if roles[name] == "identifier" and written_once(table, name):
+            codes = patient_codes(table, name)
         sizes = np.bincount(codes + 1)[1:]
         distinct, filled = len(sizes), sizes.sum()
         if isinstance(column, np.ndarray) and (values % 1).any():
@@ -212,8 +237,7 @@ def _in_doubt(table: Table, candidate: _Candidate) -> bool:
         return False
     named = guessed_roles(table)[candidate.name] == "identifier"
     many = len(sizes) > MOST_CATEGORIES and sizes.mean() <= 3
-    scheduled = np.median(sizes) > 1 and (sizes == np.median(sizes)).mean() >= 0.7
-    return bool(named or many or scheduled)
+    return bool(named or many or candidate.scheduled)
 
 
 def _lies_within(inner: np.ndarray, outer: np.ndarray) -> bool:

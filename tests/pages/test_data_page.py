@@ -107,6 +107,33 @@ def test_coded_classes_can_be_named_but_not_merged_by_accident(open_page):
     assert not app.text_input
 
 
+def can_run(app):
+    return not widget(app.button, "Run everything").disabled
+
+
+def test_an_unclear_diagnosis_is_asked_about_once(open_page):
+    app = upload(open_page("data"), OWN.replace("result", "biopsy"))
+    assert "40 rows of 40 patients" in app.words
+    assert "It could be “*smoker*” instead" in app.words
+    assert not can_run(app)
+    assert can_run(app.press("Yes, that is the disease"))
+    assert can_run(set_role(app, 1, "Ignored"))
+
+
+def test_naming_the_codes_asks_for_the_disease_again(open_page):
+    app = upload(open_page("data"), OWN.replace("well", "1").replace("ill", "0"))
+    app.press("Yes, that is the disease")
+    app.text_input[0].set_value("Cancer")
+    app.text_input[1].set_value("Benign")
+    assert "Is the disease “Cancer”" in app.press("Use these names").words
+    assert not can_run(app)
+
+
+def test_a_changed_choice_keeps_the_pick(open_page):
+    app = open_page("data", Study(*load_example("heart"), pick=("Sex",)))
+    assert app.selectbox[1].select("No heart disease").run().study.pick == ("Sex",)
+
+
 def test_a_file_is_read_again_another_way(open_page):
     app = upload(open_page("data"), OWN.replace("ill", "ILL", 1))
     assert "“ILL” read as “ill”" in unfold(app, "reading").words
