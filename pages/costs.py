@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
 from svmea_core.data.export import workbook
 from svmea_core.data.names import counted, listed
+from svmea_core.data.tariff.edits import unpriced, with_price
 from svmea_core.data.tariff.file import read_tariff, tariff_frame
 from svmea_core.data.tariff.prices import UNIT_COST, Tariff
-from svmea_core.data.tariff.sheets import bill_sheet, unpriced, with_price
 from svmea_core.ui.data.opening import offer_upload
 from svmea_core.ui.display import show_table
 from svmea_core.ui.downloads import offer_download
-from svmea_core.ui.session import replace_study, require_study
-from svmea_core.ui.tariff_editor import edit_tariff, set_tariff
+from svmea_core.ui.session import replace_study, require_study, set_study
+from svmea_core.ui.tariff_editor import edit_tariff
 from svmea_core.ui.text import literal
+
+
+def set_tariff(tariff: Tariff) -> None:
+    set_study(replace(study, tariff=tariff))
 
 
 def load_tariff(raw: bytes, name: str) -> None:
@@ -22,7 +27,7 @@ def load_tariff(raw: bytes, name: str) -> None:
     if study.tariff.is_money:
         replace_study(replace(study, tariff=tariff), f"Replace the prices with “{name}”")
     else:
-        set_tariff(study, tariff)
+        set_tariff(tariff)
 
 
 st.title("Costs")
@@ -31,10 +36,10 @@ study = require_study()
 answer = st.container()
 views = ["The bill", "Edit the prices", "Upload or download a price list"]
 st.session_state.setdefault("prices", views[0 if study.tariff.is_money else 1])
-bill, sheets, files = st.tabs(views, key="prices", on_change="rerun")
-if sheets.open:
-    with sheets:
-        study = edit_tariff(study)
+bill, editor, files = st.tabs(views, key="prices", on_change="rerun")
+if editor.open:
+    with editor:
+        edit_tariff(study)
 tariff, names = study.tariff, study.cohort.names
 offered, blank = tariff.offered(names), unpriced(tariff, names)
 
@@ -49,13 +54,15 @@ with answer:
             f"Taking every available test ({len(offered):,} of {len(names):,}) costs "
             f"**{literal(tariff.show(tariff.cost(offered)))}** per patient."
         )
+        for notice in tariff.notices:
+            st.warning(literal(notice), icon=":material/warning:")
         if blank:
             st.warning(
                 literal(f"No panel can include a test without a price: {listed(blank)}."),
                 icon=":material/warning:",
             )
             if st.button(f"Price {counted(len(blank), 'test')} at 1.00"):
-                set_tariff(study, with_price(tariff, blank, UNIT_COST))
+                set_tariff(with_price(tariff, blank, UNIT_COST))
                 st.rerun()
 
 if files.open:
@@ -64,7 +71,7 @@ if files.open:
             "An Excel or CSV file with the columns `attribute` and `cost` is enough. For more:\n"
             "- **Shared fee:** the first test of a `group` pays `first_cost`, and each further one "
             "`further_cost`.\n"
-            "- **Bundle:** tests with the same `bundle` come for one price.\n"
+            "- **Bundle:** tests with the same `bundle` are one order, for one price.\n"
             "- **Derived value:** `needs` names the tests behind it, as in `TT4 + T4U`.\n"
             "- **Always taken or unavailable:** `status` is `always` or `unavailable`."
         )
@@ -90,8 +97,10 @@ elif bill.open:
         )
         if panel:
             st.markdown(
-                f"This panel of {counted(len(panel), 'test')} costs "
+                f"This panel of {tariff.size(panel)} costs "
                 f"**{literal(tariff.show(tariff.cost(panel)))}** per patient."
             )
-        lines = bill_sheet(tariff, panel or offered)
-        show_table(lines.assign(Cost=lines["Cost"].map("{:.2f}".format)), "bill")
+        lines = [(line.item, line.cents, line.note) for line in tariff.bill(panel or offered)]
+        lines.append(("Total", tariff.cost(panel or offered), ""))
+        rows = [(item, f"{cents / 100:.2f}", note) for item, cents, note in lines]
+        show_table(pd.DataFrame(rows, columns=["Item", "Cost", "Note"]), "bill")

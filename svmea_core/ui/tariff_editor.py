@@ -1,110 +1,169 @@
-"""The tariff as two editable sheets. Each valid edit goes into the study at once."""
+"""The price editor: a field for each order, and lists for the terms that tests have in common.
 
-from dataclasses import dataclass, replace
+Each valid edit goes into the study at once. Plain fields are drawn several times sooner than an
+editable grid, and take a decimal comma.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from svmea_core.data.tariff import sheets
-from svmea_core.data.tariff.prices import MOST_CENTS, Tariff
+from svmea_core.data.names import counted
+from svmea_core.data.tariff import edits
+from svmea_core.data.tariff.amounts import parse_amount
+from svmea_core.data.tariff.prices import Price, Status, Tariff
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
-from svmea_core.ui.session import set_study
+from svmea_core.ui.session import current_study, set_study
 from svmea_core.ui.text import literal
 
-_DRAFT = "tariff draft"
-_money = partial(
-    st.column_config.NumberColumn, format="%.2f", step=0.01, min_value=0, max_value=MOST_CENTS / 100
-)
+ORDERS_PER_PAGE = 24
+_FIELD_PIXELS = 215
+_REFUSAL = "tariff refusal"
+_STATUS_LABELS: dict[Status, str] = {
+    "always": "Always taken, and so on every bill",
+    "unavailable": "Unavailable, and so in no panel",
+}
+
+Edit = Callable[[Tariff, Any], Tariff]
+NewEntry = Callable[[Tariff, str, Sequence[str], int | None], Tariff]
 
 
-@dataclass(frozen=True)
-class _Draft:
-    """Streamlit keeps edits as changes to the sheets first drawn, so those must hold still."""
+def edit_tariff(study: Study) -> None:
+    tariff, names = study.tariff, study.cohort.names
+    refusal = st.session_state.pop(_REFUSAL, None)
+    if refusal:
+        st.toast(literal(f"Not changed. {refusal}"), icon=":material/error:", duration="long")
+    _edit_prices(tariff, names)
+    tests = list(dict.fromkeys([*names, *tariff.prices]))
+    for label, edit in [
+        ("Shared fees, such as a blood draw", _edit_fees),
+        ("Bundles, such as a blood count", _edit_bundles),
+        ("Tests that are always taken, unavailable or calculated", _edit_other_terms),
+    ]:
+        with (section := st.expander(label, key=label, on_change="rerun")):
+            if section.open:
+                edit(tariff, tests)
 
-    base: Tariff  # what the sheets were drawn from
-    saved: Tariff  # what the edits last amounted to
-    names: tuple[str, ...]
-    number: int  # in the widgets' keys: a new draft starts without edits
+
+def _edit_prices(tariff: Tariff, names: Sequence[str]) -> None:
+    st.caption("A price is on top of any shared fee. 0 is free; a test with none is in no panel.")
+    orders = list(edits.order_tests(tariff, names).items())
+    pages = -(-len(orders) // ORDERS_PER_PAGE)
+    start = ORDERS_PER_PAGE * (st.pagination(pages) - 1) if pages > 1 else 0
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for order, tests in orders[start : start + ORDERS_PER_PAGE]:
+            prices = [tariff.prices.get(name, Price(None)) for name in tests]
+            price = max(prices, key=lambda each: each.status != "unavailable")
+            label = literal(order) + _remark(price, len(tests))
+            _price_field(label, "price", order, price.cents, partial(edits.with_price, tests=tests))
+        currency = _showing("currency", tariff.currency, _with_currency)
+        st.text_input("**Currency sign**", max_chars=4, width=_FIELD_PIXELS, **currency)
 
 
-def set_tariff(study: Study, tariff: Tariff) -> Study:
-    study = replace(study, tariff=tariff)
-    set_study(study)
-    return study
+def _remark(price: Price, values: int) -> str:
+    remarks = [
+        counted(values, "value") * bool(price.bundle),
+        "calculated" * bool(price.needs),
+        price.status * (price.status != "optional"),
+        f"plus {price.group}" * bool(price.group),
+    ]
+    return f" :gray[· {literal(', '.join(filter(None, remarks)))}]" * any(remarks)
 
 
-def edit_tariff(study: Study) -> Study:
-    """Draw the sheets, and give the study with their edits."""
-    draft = _draft(study)
-    tests, fees = sheets.to_sheets(draft.base, draft.names)
-    problem = st.container()
-    left, right = st.columns([5, 2], gap="medium")
-    with right:
-        st.subheader("Shared fees")
-        st.caption("Paid once, however many tests share it: a blood draw, or a bundle's price.")
-        fees = st.data_editor(
-            fees,
-            key=f"fees {draft.number}",
-            num_rows="dynamic",
-            hide_index=True,
-            placeholder="",
-            column_config={
-                sheets.FEE_NAME: st.column_config.TextColumn(required=True),
-                sheets.FEE: _money(),
-            },
-        )
-        currency = st.text_input(
-            "Currency sign", draft.base.currency, max_chars=4, key=f"currency {draft.number}"
-        )
-    with left:
-        st.subheader("Tests")
-        st.caption("Double-click a cell to change it. A test's own price is on top of its fee.")
-        groups = dict.fromkeys([*fees[sheets.FEE_NAME].dropna(), *draft.base.fees])
-        tests = st.data_editor(
-            tests,
-            key=f"tests {draft.number}",
-            hide_index=True,
-            height="content" if len(tests) <= 20 else 600,
-            placeholder="",
-            disabled=[sheets.TEST],
-            column_config={
-                sheets.PRICE: _money(help="0 is free. A test with no price is in no panel."),
-                sheets.GROUP: st.column_config.SelectboxColumn(options=list(groups)),
-                sheets.STATUS: st.column_config.SelectboxColumn(
-                    options=list(sheets.STATUS_WORDS.values()),
-                    required=True,
-                    help="A test that is always taken is on every bill.",
-                ),
-                sheets.NEEDS: st.column_config.MultiselectColumn(
-                    options=list(tests[sheets.TEST]),
-                    help="For a derived value: the tests that must be paid for to get it.",
-                ),
-            },
-        )
+def _with_currency(tariff: Tariff, sign: str) -> Tariff:
+    return replace(tariff, currency=sign.strip())
+
+
+def _edit_fees(tariff: Tariff, _tests: list[str]) -> None:
+    st.caption("A panel pays a fee once, however many of its orders share it.")
+    orders = edits.order_tests(tariff)
+    for group, cents in tariff.fees.items():
+        sharing = [o for o, tests in orders.items() if tariff.prices[tests[0]].group == group]
+        with st.container(horizontal=True):
+            _price_field(literal(group), "fee", group, cents, partial(edits.with_fee, group=group))
+            _list_field("Shared by", "sharers", group, list(orders), sharing, edits.with_sharers)
+    _offer_new("fee", "Shared by", list(orders), edits.with_new_fee)
+
+
+def _edit_bundles(tariff: Tariff, tests: list[str]) -> None:
+    st.caption("A bundle is one order whose values all come for one price.")
+    for order, values in edits.order_tests(tariff).items():
+        if tariff.prices[values[0]].bundle:
+            _list_field(literal(order), "values", order, tests, values, edits.with_bundle)
+    _offer_new("bundle", "Its values", tests, edits.with_new_bundle)
+
+
+def _edit_other_terms(tariff: Tariff, tests: list[str]) -> None:
+    for status, label in _STATUS_LABELS.items():
+        having = [name for name, price in tariff.prices.items() if price.status == status]
+        _list_field(label, "status", status, tests, having, edits.with_status)
+    derived = [name for name, price in tariff.prices.items() if price.needs]
+    listed_above = st.container()
+    new = st.selectbox("Another calculated value", [t for t in tests if t not in derived], None)
+    for name in [*derived, *filter(None, [new])]:
+        needs = list(tariff.prices.get(name, Price(None)).needs)
+        others = [other for other in tariff.prices if other != name]
+        with listed_above if name in derived else st.container():
+            label = f"{literal(name)} is calculated from"
+            _list_field(label, "needs", name, others, needs, edits.with_needs)
+
+
+def _price_field(
+    label: str, kind: str, name: str, cents: int | None, edit: Callable[..., Tariff]
+) -> None:
+    text = "" if cents is None else f"{cents / 100:.2f}"
+    field = _showing(f"{kind} {name}", text, lambda t, new: edit(t, cents=parse_amount(name, new)))
+    st.text_input(label, width=_FIELD_PIXELS, autocomplete="off", **field)
+
+
+def _list_field(
+    label: str,
+    kind: str,
+    name: str,
+    options: list[str],
+    chosen: list[str],
+    edit: Callable[[Tariff, Any, list[str]], Tariff],
+) -> None:
+    field = _showing(f"{kind} {name}", chosen, lambda tariff, new: edit(tariff, name, new))
+    st.multiselect(label, options, placeholder="None", wrap=True, **field)
+
+
+def _offer_new(kind: str, label: str, options: list[str], add: NewEntry) -> None:
+    keys = [f"new {kind} {part}" for part in ("name", "price", "members")]
+
+    def submit() -> None:
+        typed, price, members = (st.session_state[key] for key in keys)
+        name = " ".join(typed.split())
+        if _apply(lambda tariff: add(tariff, name, members, parse_amount(name, price))):
+            st.session_state.update(zip(keys, ["", "", []], strict=True))
+
+    with st.form(f"new {kind}", border=False, enter_to_submit=False):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        row.text_input(f"A new {kind}'s name", key=keys[0], width=_FIELD_PIXELS)
+        row.text_input("Its price", key=keys[1], width=_FIELD_PIXELS // 2)
+        row.multiselect(label, options, key=keys[2], wrap=True)
+        row.form_submit_button(f"Add the {kind}", on_click=submit)
+
+
+def _showing(key: str, value: object, edit: Edit) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and edits the tariff before the page is drawn."""
+    key = f"tariff {key}"
+    # Setting an unchanged value would wipe what is being typed into the next field.
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: _apply(lambda t: edit(t, st.session_state[key]))}
+
+
+def _apply(edit: Callable[[Tariff], Tariff]) -> bool:
+    study = current_study()
     try:
-        edited = sheets.from_sheets(tests, fees, currency)
-    except InputError as error:
-        problem.error(
-            literal(f"The last change is not in use yet. {error}"), icon=":material/error:"
-        )
-        return study
-    if edited == study.tariff:
-        return study
-    st.session_state[_DRAFT] = replace(draft, saved=edited)
-    return set_tariff(study, edited)
-
-
-def _draft(study: Study) -> _Draft:
-    """The draft under way, unless the page was left or the tariff changed by other means."""
-    draft: _Draft | None = st.session_state.get(_DRAFT)
-    if (
-        draft is None
-        or f"tests {draft.number}" not in st.session_state
-        or draft.saved is not study.tariff
-        or draft.names != study.cohort.names
-    ):
-        number = draft.number + 1 if draft else 0
-        draft = _Draft(study.tariff, study.tariff, study.cohort.names, number)
-        st.session_state[_DRAFT] = draft
-    return draft
+        if study and (tariff := edit(study.tariff)) != study.tariff:
+            set_study(replace(study, tariff=tariff))
+    except InputError as refusal:
+        st.session_state[_REFUSAL] = str(refusal)
+        return False
+    return True

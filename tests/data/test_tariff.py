@@ -4,11 +4,11 @@ from itertools import compress, product
 import numpy as np
 import pytest
 
-from svmea_core.data.examples import EXAMPLES, load_example
+from svmea_core.data.examples import load_example
 from svmea_core.data.export import csv_bytes, workbook
+from svmea_core.data.tariff.amounts import parse_amount
 from svmea_core.data.tariff.file import read_tariff, tariff_frame
 from svmea_core.data.tariff.prices import Price, Tariff, to_cents
-from svmea_core.data.tariff.sheets import from_sheets, to_sheets
 from svmea_core.errors import InputError
 
 GROUPED = "attribute,group,first_cost,further_cost\n"
@@ -128,6 +128,7 @@ def test_a_column_that_is_not_a_predictor_may_be_priced():
         ("attribute;cost\nTSH;1.250\nNa;4\n", "thousands"),
         ("attribute,cost,bundle\nTSH,8,B\nNa,9,B\n", "“B” has two prices"),
         ("attribute,cost,bundle\nTSH,8,\nNa,9,TSH\n", "a bundle and another test"),
+        ("attribute,cost,Bundel\nTSH,8,B\nNa,8,B\n", "no column “Bundel”. Rename it “bundle”"),
         ("name,amount\nTSH,1\n", "needs “attribute” and “cost”"),
         (GROUPED + "TSH,A,5,3\nNa,a,5,4\n", "“A” has two shared fees"),
         (GROUPED + "TSH,A,5,\nNa,A,5,4\n", "no further_cost"),
@@ -140,12 +141,6 @@ def test_a_column_that_is_not_a_predictor_may_be_priced():
 def test_a_doubtful_tariff_is_refused_by_name(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
-
-
-@pytest.mark.parametrize("key", EXAMPLES)
-def test_unedited_sheets_give_the_same_tariff(key):
-    data, tariff = load_example(key)
-    assert from_sheets(*to_sheets(tariff, data.cohort.names), tariff.currency) == tariff
 
 
 @pytest.mark.parametrize("write", [workbook, csv_bytes])
@@ -220,7 +215,29 @@ def test_a_fee_whose_tests_add_nothing_is_one_order():
     ]
 
 
-def test_bundles_survive_a_download_and_the_sheets():
+def test_bundles_survive_a_download():
     tariff = read(LABORATORY, ANALYTES)
-    assert read_tariff(workbook(tariff_frame(tariff, ANALYTES)), "prices", ANALYTES) == tariff
-    assert from_sheets(*to_sheets(tariff, ANALYTES), "") == tariff
+    again = read_tariff(workbook(tariff_frame(tariff, ANALYTES)), "prices", ANALYTES)
+    assert (again, again.notices) == (tariff, ())
+
+
+def test_the_template_has_every_column():
+    columns = "attribute group first_cost further_cost status needs bundle currency"
+    assert list(tariff_frame(Tariff(), ["TSH"])) == columns.split()
+
+
+def test_columns_that_are_not_used_are_named():
+    tariff = read("test,cost,Fasting surcharge,Notes,\nTSH,2,1,,x\nNa,1,0,,\n")
+    assert "without “Fasting surcharge” and “column 5”" in tariff.notices[0]
+    assert tariff == read("test,cost\nTSH,2\nNa,1\n")
+
+
+@pytest.mark.parametrize("text", ["5,50", "5.50", "5,5", " €5.50", "5,50 EUR"])
+def test_a_typed_price_takes_either_decimal_mark(text):
+    assert parse_amount("TSH", text) == 550
+
+
+@pytest.mark.parametrize("text", ["1,250", "1.250", "five", "-1", "<5"])
+def test_a_typed_price_in_doubt_is_refused(text):
+    with pytest.raises(InputError, match=text):
+        parse_amount("TSH", text)

@@ -8,17 +8,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from difflib import get_close_matches
 from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from svmea_core.data.names import listed, match_names, name_key
-from svmea_core.data.read.cells import CURRENCY, is_missing, parse_results
 from svmea_core.data.read.formats import read_grid
 from svmea_core.data.read.grid import Grid, cell_text
 from svmea_core.data.table import ReadOptions
-from svmea_core.data.tariff.prices import Price, Status, Tariff, to_cents
+from svmea_core.data.tariff.amounts import CURRENCY_SIGN, parse_amounts
+from svmea_core.data.tariff.prices import Price, Status, Tariff
 from svmea_core.errors import InputError
 
 _SYNONYMS = {
@@ -32,10 +34,8 @@ _SYNONYMS = {
     "currency": (),
 }
 _HEADERS = {name: column for column, names in _SYNONYMS.items() for name in (column, *names)}
-_CURRENCY = rf"{CURRENCY}|(?<![A-Za-z])(?:[A-Z]{{3}}|kr|Fr|Rs|zł|Kč)(?![A-Za-z])\.?"
-_SUFFIX = re.compile(rf"\s*[(\[].*[)\]]$|[ _](in )?({_CURRENCY})$")  # Cost (€), price_EUR
+_SUFFIX = re.compile(rf"\s*[(\[].*[)\]]$|[ _](in )?({CURRENCY_SIGN})$")  # Cost (€), price_EUR
 _STATUSES: dict[str, Status] = {"": "optional", **{status: status for status in get_args(Status)}}
-_ABSURD = 1e100  # far beyond any price, and short of overflowing as cents
 _NO_GROUP = ("", "-", "na", "n/a", "none")
 
 
@@ -48,10 +48,10 @@ def read_tariff(
     """
     try:
         grid = _price_sheet(raw)
-        rows = _named_rows(grid)
+        rows, notices = _named_rows(grid), _unknown_columns(grid, name)
         known = list(dict.fromkeys([*attribute_names, *other_columns]))
         rows["attribute"] = _attributes(rows["attribute"].tolist(), known, attribute_names)
-        return _tariff(rows, known, grid)
+        return replace(_tariff(rows, known, grid), notices=notices)
     except InputError as refusal:
         raise InputError(f"The tariff “{name}” cannot be used. {refusal}") from refusal
 
@@ -94,6 +94,36 @@ def _positions(grid: Grid) -> dict[str, list[int]]:
     return positions
 
 
+def _unknown_columns(grid: Grid, name: str) -> tuple[str, ...]:
+    """A notice of the columns that were not used. One that is probably misspelt is refused."""
+    used = _positions(grid)
+    unknown = [
+        header or f"column {position + 1}"
+        for position, (header, cells) in enumerate(zip(grid.header, grid.columns, strict=True))
+        if not any(position == _chosen(grid, column, each) for column, each in used.items())
+        and any(cell_text(cells, row) for row in range(len(cells)))
+    ]
+    lacking = [header for header, column in _HEADERS.items() if column not in used]
+    for header in unknown:
+        if meant := get_close_matches(header.lower(), lacking, n=1, cutoff=0.8):
+            raise InputError(
+                f"svmea knows no column “{header}”. Rename it “{meant[0]}”, or remove it."
+            )
+    notice = (
+        f"The price list “{name}” was read without {listed(unknown, 20)}. The columns that svmea "
+        f"uses are {listed(_SYNONYMS)}."
+    )
+    return (notice,) if unknown else ()
+
+
+def _chosen(grid: Grid, column: str, positions: list[int]) -> int:
+    """Among headers that mean this column, the one that has its very name."""
+    exact = [position for position in positions if name_key(grid.header[position]) == column]
+    if len(exact or positions) > 1:
+        raise InputError(f"{listed(grid.header[p] for p in positions)} say the same. Keep one.")
+    return (exact or positions)[0]
+
+
 def _is_tariff(grid: Grid) -> bool:
     return {"attribute", "first_cost"} <= set(_positions(grid))
 
@@ -107,10 +137,7 @@ def _named_rows(grid: Grid) -> pd.DataFrame:
         )
     columns = {}
     for column, positions in _positions(grid).items():
-        exact = [position for position in positions if name_key(grid.header[position]) == column]
-        if len(exact or positions) > 1:
-            raise InputError(f"{listed(grid.header[p] for p in positions)} say the same. Keep one.")
-        cells = grid.columns[(exact or positions)[0]]
+        cells = grid.columns[_chosen(grid, column, positions)]
         # An apostrophe is how a spreadsheet marks a name such as "-LR" as text.
         columns[column] = [cell_text(cells, row).removeprefix("'") for row in range(len(cells))]
     rows = pd.DataFrame({column: columns.get(column, "") for column in _SYNONYMS}, dtype="str")
@@ -142,28 +169,11 @@ def _matched(typed: list[str], known: list[str]) -> list[str]:
 
 
 def _amounts(rows: pd.DataFrame, column: str, grid: Grid) -> list[int | None]:
-    texts = rows[column]
-    bare = [re.sub(rf"{_CURRENCY}|(?<=\d)[.,][-–]+$", "", text).strip() for text in texts]
-    found = parse_results(
-        ["0" if t.lower() == "free" else t for t in bare], grid.options.decimal or "."
-    )
-    if found.doubtful and grid.options.separator not in (",", None) and not _shows_mark(rows):
-        raise InputError(
-            f"The price “{found.doubtful}” may be in thousands or have three decimals. Write it "
-            "with two decimals."
-        )
-    qualified = found.bounds | found.flagged | np.array(found.units, dtype=bool)
-    amounts = np.where(qualified, np.nan, found.numbers)
-    if (unreadable := ~(np.abs(amounts) < _ABSURD) & ~is_missing(bare)).any():
-        raise InputError(
-            f"The price of {listed(rows['attribute'][unreadable])} is not a number "
-            f"({listed(texts[unreadable])}). Write it like 12.50."
-        )
-    if (amounts < 0).any():
-        raise InputError(
-            f"The price of {listed(rows['attribute'][amounts < 0])} is negative. Give 0 or more."
-        )
-    return [None if np.isnan(amount) else to_cents(amount) for amount in amounts]
+    names, texts = rows["attribute"].tolist(), rows[column].tolist()
+    amounts = parse_amounts(names, texts, grid.options.decimal or ".")
+    if grid.options.separator not in (",", None) and not _shows_mark(rows):
+        amounts.refuse_doubt()
+    return amounts.cents
 
 
 def _shows_mark(rows: pd.DataFrame) -> bool:
@@ -171,10 +181,10 @@ def _shows_mark(rows: pd.DataFrame) -> bool:
 
 
 def _currency(rows: pd.DataFrame, grid: Grid) -> str:
-    heading = grid.header[_positions(grid)["first_cost"][0]]
+    heading = grid.header[_chosen(grid, "first_cost", _positions(grid)["first_cost"])]
     suffix = heading[len(_SUFFIX.sub("", heading)) :]
-    written = re.findall(_CURRENCY, " ".join([*rows["first_cost"], *rows["further_cost"]]))
-    signs = sorted({*written, *rows["currency"]} - {""}) or re.findall(_CURRENCY, suffix)[:1]
+    written = re.findall(CURRENCY_SIGN, " ".join([*rows["first_cost"], *rows["further_cost"]]))
+    signs = sorted({*written, *rows["currency"]} - {""}) or re.findall(CURRENCY_SIGN, suffix)[:1]
     if len(signs) > 1:
         raise InputError(f"It mixes the currencies {listed(signs)}. Use one.")
     return "".join(signs)

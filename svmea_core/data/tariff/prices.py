@@ -94,11 +94,14 @@ class Tariff:
         The cents of each group's shared fee.
     currency : str
         The sign or code shown before an amount.
+    notices : tuple of str
+        What was left unused in the file that the tariff was read from.
     """
 
     prices: dict[str, Price] = field(default_factory=dict)
     fees: dict[str, int] = field(default_factory=dict)
     currency: str = ""
+    notices: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for group, fee in self.fees.items():
