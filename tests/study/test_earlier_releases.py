@@ -2,12 +2,16 @@
 
 import gzip
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pytest
 
 import svmea_core as svmea
+from svmea_core.data.dataset import Dataset
+from svmea_core.panels.settings import Effort
+from svmea_core.study.results import this_release
 
 FOLDER = Path(__file__).with_name("fixtures") / "0.1.0"
 NEW = FOLDER / "new.csv"
@@ -96,3 +100,44 @@ def test_a_study_without_results_keeps_its_choices():
     assert (study.data.choices.positive, study.data.choices.drop_copies) == ("ill", True)
     assert (study.settings.metric, study.settings.required_sensitivity) == ("specificity", 0.85)
     assert len(study.data.table.frame) == 73
+
+
+@each_study
+def test_the_cohort_comes_from_the_file_alone(name, monkeypatch):
+    monkeypatch.setattr(Dataset.cohort, "func", None)
+    study = svmea.open_study(FOLDER / f"{name}.svmea")
+    assert list(study.cohort.groups) == printed(name)["cohort"]["groups"]
+
+
+def test_results_stay_those_of_their_release_when_saved_again(tmp_path):
+    svmea.save_study(opened("clinic"), tmp_path / "again.svmea")
+    study = svmea.open_study(tmp_path / "again.svmea")
+    assert len(study.earlier_results) == len(opened("clinic").results) == 10
+    origin = study.result(svmea.FRONT).origin
+    assert (origin.release, origin.effort) == ("0.1.0", Effort(300, 600, 5, repeats=1))
+    assert (origin.rows, origin.patients) == (81, len(set(printed("clinic")["cohort"]["groups"])))
+    assert_holds(printed("clinic")["summary"], svmea.summarise(study))
+
+
+def test_a_choice_changed_back_restores_the_old_cohort():
+    study = opened("screening")
+    table, choices = study.data.table, study.data.choices
+    edited = replace(study, data=Dataset(table, replace(choices, drop_copies=False)))
+    assert edited.cause(svmea.FRONT) == "the data"
+    assert replace(edited, data=replace(edited.data, choices=choices)).cohort is study.cohort
+
+
+def test_new_steps_build_on_old_results_and_are_dropped_with_them():
+    old = opened("screening")
+    study = svmea.with_evidence(old, today=("Hb", "Scan"))
+    other = next(panel for panel in svmea.offered_panels(old) if not panel.recommended)
+    study = replace(study, pick=other.pick).run(*svmea.MAIN_STEPS, *svmea.EVIDENCE_STEPS)
+    assert study[svmea.FRONT] is old[svmea.FRONT]
+    origin = study.result(svmea.PROTOTYPES).origin
+    assert (origin.release, origin.rests_on) == (this_release(), "0.1.0")
+    assert origin.effort == old.result(svmea.FRONT).origin.effort
+    assert svmea.summarise(study)["evidence"]["today"]["attributes"] == ["Hb", "Scan"]
+    assert "0.1.0" in {result.origin.release for result in study.results}
+    fresh = study.without_earlier_results()
+    assert (fresh.results, fresh.pick) == ((), other.pick)
+    assert fresh.run(svmea.SVM).earlier_results == ()

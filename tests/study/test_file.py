@@ -1,17 +1,20 @@
 import io
 import json
 import zipfile
-from dataclasses import replace
+from dataclasses import asdict, replace
+from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import svmea_core as svmea
+from svmea_core.data.dataset import Dataset
 from svmea_core.study.steps.comparison import TRIALS
 from svmea_core.study.steps.frequent_tests import FREQUENT
 from svmea_core.study.steps.plans import REPORT_STEPS, STEPS
-from svmea_core.study.storage import file
+from svmea_core.study.storage import archive
 from svmea_core.study.storage.file import read_study, study_bytes
 
 
@@ -19,7 +22,7 @@ def rewritten(content, **members):
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(buffer, "w") as new:
         for name in old.namelist():
-            new.writestr(name, members.get(name.split(".")[0], old.read(name)))
+            new.writestr(name, members.get(name.replace(".", "_"), old.read(name)))
     return buffer.getvalue()
 
 
@@ -45,9 +48,46 @@ def test_a_study_comes_back_whole(heart_study, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["heart.svmea"]
 
 
-def test_results_that_were_out_of_date_do_not_come_back_as_current(iris_study):
-    edited = replace(iris_study, settings=replace(iris_study.settings, seed=9))
-    assert read_study(io.BytesIO(study_bytes(edited)), "s").results == ()
+def reopened(study):
+    return read_study(io.BytesIO(study_bytes(study)), "s")
+
+
+def test_results_are_saved_out_of_date_and_return_with_their_prices(heart_study):
+    study = replace(heart_study, pick=svmea.offered_panels(heart_study)[2].pick)
+    study = study.run(svmea.PROTOTYPES)
+    fees = dict.fromkeys(study.tariff.fees, 1)
+    opened = reopened(replace(study, tariff=replace(study.tariff, fees=fees)))
+    assert (opened.get(svmea.FRONT), opened.cause(svmea.FRONT)) == (None, "the prices")
+    restored = replace(opened, tariff=study.tariff)
+    assert all(restored.get(step) for step in svmea.MAIN_STEPS)
+    assert svmea.picked(restored).names == study.pick
+    assert svmea.predict(restored, study.data.table).equals(svmea.predict(study, study.data.table))
+
+
+def test_a_study_whose_diagnosis_is_refused_is_saved_with_its_results(iris_study):
+    data = iris_study.data
+    refused = replace(data, choices=replace(data.choices, positive="no such class"))
+    opened = reopened(replace(iris_study, data=refused))
+    assert opened.cause(svmea.FRONT) == "the data"
+    assert replace(opened, data=replace(opened.data, choices=data.choices)).get(svmea.FRONT)
+
+
+def test_opening_derives_no_cohort_and_stamps_no_result(heart_study, monkeypatch):
+    content = study_bytes(heart_study)
+    with zipfile.ZipFile(io.BytesIO(content)) as members:
+        assert json.loads(members.read("format.json"))["release"] == version("svmea")
+    monkeypatch.setattr(Dataset.cohort, "func", None)
+    monkeypatch.setattr("svmea_core.study.results.this_release", lambda: "99.0")
+    opened = read_study(io.BytesIO(content), "s")
+    np.testing.assert_equal(asdict(opened.cohort), asdict(heart_study.cohort))
+    assert opened.result(svmea.FRONT).origin == heart_study.result(svmea.FRONT).origin
+    assert opened.earlier_results == opened.results
+
+
+def test_the_cohorts_values_survive_codes_for_missing_and_rows_left_out():
+    study = svmea.open_study(Path(__file__).with_name("fixtures") / "0.1.0" / "clinic.svmea")
+    assert np.isnan(study.cohort.select(["Ferritin"]).values).any()
+    np.testing.assert_equal(asdict(reopened(study).cohort), asdict(study.cohort))
 
 
 @pytest.mark.parametrize(
@@ -56,11 +96,11 @@ def test_results_that_were_out_of_date_do_not_come_back_as_current(iris_study):
         (lambda content: b"age,sex\n1,2\n", "not an svmea study"),
         (lambda content: content[: len(content) // 2], "cut short"),
         (lambda content: content[:5000] + bytes(50) + content[5050:], "damaged"),
-        (lambda content: rewritten(content, arrays=b""), "damaged"),
-        (lambda content: rewritten(content, study="[]"), "damaged"),
+        (lambda content: rewritten(content, study_bin=b""), "damaged"),
+        (lambda content: rewritten(content, study_json="[]"), "damaged"),
         (
             lambda content: rewritten(
-                content, format=json.dumps({"format": file.FORMAT, "version": 99})
+                content, format_json=json.dumps({"format": archive.FORMAT, "version": 99})
             ),
             "newer svmea",
         ),
@@ -72,7 +112,7 @@ def test_a_bad_file_is_refused_by_name(saved, spoil, message):
 
 
 def test_an_oversized_file_is_refused_before_it_is_unpacked(saved, monkeypatch):
-    monkeypatch.setattr(file, "MOST_BYTES", 1000)
+    monkeypatch.setattr(archive, "MOST_BYTES", 1000)
     with pytest.raises(svmea.InputError, match="unpacks to more"):
         read_study(io.BytesIO(saved), "mine.svmea")
 

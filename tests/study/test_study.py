@@ -7,6 +7,7 @@ import pytest
 import svmea_core as svmea
 from svmea_core import FRONT, PROTOTYPES, SVM
 from svmea_core.parallel import together
+from svmea_core.study.steps.svm import effort
 from svmea_core.work import Progress
 
 
@@ -69,3 +70,58 @@ def test_prices_outdate_the_substitutes_even_when_the_search_counts_tests(heart_
 def test_steps_that_explain_the_pick_wait_for_a_front_that_another_needs(iris_study):
     study = replace(iris_study, results=()).run(PROTOTYPES, svmea.STAGED)
     assert study[PROTOTYPES].model.names == svmea.picked(iris_study).names
+
+
+def with_settings(study, **changes):
+    return replace(study, settings=replace(study.settings, **changes))
+
+
+def pretend(study, *steps):
+    """The study with these steps' newest values as their results for its present inputs."""
+    alone = {"companions": (), "needs": lambda _: ()}
+    return study.run(*(replace(step, compute=partial(_reuse, step), **alone) for step in steps))
+
+
+def _reuse(step, study):
+    yield Progress(0.0)
+    return study.latest(step)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda s: replace(s, tariff=svmea.Tariff()), "the prices"),
+        (lambda s: with_settings(s, seed=1), "the seed"),
+        (lambda s: with_settings(s, seed=1, effort="thorough"), "the seed and the effort"),
+        (lambda s: with_settings(s, metric="accuracy"), "the measure to aim for"),
+        (lambda s: with_settings(s, count_attributes=True), "the choice to count tests"),
+        (lambda s: with_settings(s, operating=svmea.OperatingPoint("cost")), "the operating point"),
+        (lambda s: replace(s, pick=svmea.ALL_TESTS), "the picked panel"),
+        (lambda s: replace(s, data=svmea.new_study("heart", ignore=["Age"]).data), "the data"),
+        (lambda s: svmea.with_evidence(s, margin=0.1), None),
+    ],
+)
+def test_the_cause_is_what_the_user_changed(heart_study, change, cause):
+    assert change(heart_study).cause(PROTOTYPES) == cause
+
+
+def test_a_result_records_the_effort_and_the_patients_behind_it(heart_study):
+    for step in svmea.MAIN_STEPS:
+        origin = heart_study.result(step).origin
+        assert (origin.effort, origin.rows) == (effort(heart_study), 270)
+        assert (origin.cohort, origin.earlier) == (heart_study.data.fingerprint, False)
+
+
+def test_trying_other_settings_evicts_neither_the_full_result_nor_the_picks(heart_study):
+    study = pretend(
+        replace(heart_study, pick=svmea.offered_panels(heart_study)[0].pick), PROTOTYPES
+    )
+    mine = [study.result(step) for step in svmea.MAIN_STEPS]
+    for number in range(1, 9):
+        prototypes = svmea.PrototypeSettings(generations=number)
+        study = pretend(with_settings(study, prototypes=prototypes), PROTOTYPES)
+    for seed in range(1, 9):
+        study = pretend(with_settings(study, seed=seed), FRONT, SVM, PROTOTYPES)
+    study = replace(study, settings=heart_study.settings)
+    assert [study.result(step) for step in svmea.MAIN_STEPS] == mine
+    assert sum(result.step == FRONT.name for result in study.results) == 4

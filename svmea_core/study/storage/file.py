@@ -1,92 +1,101 @@
 """The study file: a versioned ZIP archive of data only. docs/study-file.md describes it."""
 
-import io
-import json
-import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
-from svmea_core.errors import InputError
+from svmea_core.study.inputs import INPUTS
+from svmea_core.study.results import Origin, Result, worth_keeping
 from svmea_core.study.steps.plans import STEPS
 from svmea_core.study.storage import writing
-from svmea_core.study.storage.codec import Packer, Unpacker
-from svmea_core.study.study import Result, Study
-
-FORMAT = "svmea study"
-VERSION = 1
-MOST_BYTES = 2 * 1024**3  # unpacked
-HEADER, CONTENT, BLOCK = "format.json", "study.json", "arrays.bin"
+from svmea_core.study.storage.archive import Archive, archive_chunks, opened, version_of
+from svmea_core.study.storage.format_1 import study_from_1
+from svmea_core.study.storage.saved_cohort import restore_cohort, stored_cohort
+from svmea_core.study.study import Study
 
 
-def study_bytes(study: Study) -> bytes:
-    """The study with its current results. Out-of-date results are left out."""
-    packer = Packer()
-    current = {step.name: study.get(step) for step in STEPS}
-    content = {
-        "inputs": packer.pack(replace(study, results=())),
-        "results": {name: packer.pack(value) for name, value in current.items() if value},
-    }
-    members = {
-        HEADER: json.dumps({"format": FORMAT, "version": VERSION}).encode(),
-        CONTENT: json.dumps(content).encode(),
-        BLOCK: bytes(packer.block),
-    }
-    if sum(map(len, members.values())) > MOST_BYTES:
-        raise InputError("This study is larger than the 2 GB that a study file may hold.")
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, member in members.items():
-            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return buffer.getvalue()
+def save_study(study: Study, path: str | Path) -> None:
+    """Save a study with its results, those that are out of date included.
 
-
-def read_study(file: IO[bytes], name: str) -> Study:
-    version = _version(file)
-    if version is None:
-        raise InputError(f"{name} is not an svmea study, or it is cut short or damaged.")
-    if version > VERSION:
-        raise InputError(
-            f"{name} was saved by a newer svmea (format {version}; this one reads up to "
-            f"{VERSION}). Upgrade svmea to open it."
-        )
-    with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-            raise InputError(f"{name} unpacks to more than the 2 GB that a study may hold.")
-        try:
-            return _unpack(json.loads(archive.read(CONTENT)), Unpacker(archive.read(BLOCK)))
-        except Exception as error:  # any of the libraries that read it may fail
-            raise InputError(f"{name} is damaged and cannot be opened.") from error
+    Parameters
+    ----------
+    study : Study
+    path : str or Path
+        A new file, or a study file to replace. It will hold patients' rows.
+    """
+    check_destination(path)
+    writing.write_atomically(Path(path), _chunks(study))
 
 
 def open_study(path: str | Path) -> Study:
+    """Open a study that this or an earlier release saved.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    Study
+        With the cohort and the results that it was saved with.
+    """
     with open(path, "rb") as file:
         return read_study(file, Path(path).name)
 
 
 def check_destination(path: str | Path) -> None:
-    writing.check_destination(Path(path), "study", lambda path: _version(path) is not None)
+    writing.check_destination(Path(path), "study", lambda path: version_of(path) is not None)
 
 
-def save_study(study: Study, path: str | Path) -> None:
-    check_destination(path)
-    writing.write_atomically(Path(path), [study_bytes(study)])
+def study_bytes(study: Study) -> bytes:
+    buffer = BytesIO()
+    buffer.writelines(_chunks(study))
+    return buffer.getvalue()
 
 
-def _version(file: Path | IO[bytes]) -> int | None:
-    try:
-        with zipfile.ZipFile(file) as archive, archive.open(HEADER) as member:
-            header = json.loads(member.read(1000))
-        return int(header["version"]) if header["format"] == FORMAT else None
-    except Exception:  # whatever cannot show its header is no study
-        return None
+def read_study(file: IO[bytes], name: str) -> Study:
+    with opened(file, name) as archive:
+        return study_from_1(archive) if archive.version == 1 else _study(archive)
 
 
-def _unpack(content: dict[str, Any], unpacker: Unpacker) -> Study:
-    """Only current results are saved, so they are stamped afresh and stamps need no format."""
-    study = unpacker.unpack(content["inputs"], Study)
-    for step in STEPS:
-        if step.name in content["results"]:
-            value = unpacker.unpack(content["results"][step.name], step.result_type)
-            study = study.with_results(Result(step.name, step.stamp(study), value))
-    return study
+def _chunks(study: Study) -> Iterator[bytes]:
+    results = worth_keeping(study.results, study.is_current, recent=1)
+    in_use = not study.data.refusal and any(
+        result.origin.cohort == study.data.fingerprint for result in results
+    )
+    content = {
+        "study": study,
+        "cohort": stored_cohort(study.data) if in_use else None,
+        "results": [
+            {
+                "step": result.step,
+                "origin": result.origin,
+                "inputs": {each.key: value for each, value in result.inputs.items()},
+                "value": result.value,
+            }
+            for result in results
+        ],
+    }
+    return archive_chunks({"study": content})
+
+
+def _study(archive: Archive) -> Study:
+    content = archive.part("study")
+    study = archive.build(content["study"], Study)
+    if content["cohort"]:
+        restore_cohort(study.data, content["cohort"], archive)
+    results = tuple(_result(stored, archive) for stored in content["results"])
+    earlier = content["cohort"] and any(result.origin.earlier for result in results)
+    return replace(study, results=results, saved_data=study.data if earlier else None)
+
+
+def _result(stored: dict[str, Any], archive: Archive) -> Result:
+    step = {step.name: step for step in STEPS}[stored["step"]]
+    inputs = {
+        INPUTS[key]: archive.build(value, INPUTS[key].kind)
+        for key, value in stored["inputs"].items()
+    }
+    origin = archive.build(stored["origin"], Origin)
+    return Result(step.name, inputs, origin, archive.build(stored["value"], step.result_type))

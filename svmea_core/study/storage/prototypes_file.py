@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cattrs.preconf.json import make_converter
 
 from svmea_core.data.new_patients import patient_values
 from svmea_core.data.table import ReadOptions
@@ -15,14 +14,10 @@ from svmea_core.evaluation.intervals import Estimate
 from svmea_core.prototypes.model import PrototypeModel, Scale
 from svmea_core.study.start import Source, load_table
 from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.storage.codec import VERSION, Builder, plain
 from svmea_core.study.study import Study
 
 FORMAT = "svmea prototypes"
-VERSION = 1
-
-_converter = make_converter()
-_converter.register_unstructure_hook(np.ndarray, np.ndarray.tolist)
-_converter.register_structure_hook(np.ndarray, lambda numbers, _: np.array(numbers))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +50,8 @@ def prototypes_json(study: Study) -> str:
         {name: codes[name] for name in model.names if name in codes},
         _without_extremes(model),
     )
-    content = {"format": FORMAT, "version": VERSION, **_converter.unstructure(shared)}
-    return json.dumps(content, ensure_ascii=False, indent=1)
+    content = {"format": FORMAT, "version": VERSION, **plain(shared)}
+    return json.dumps(content, ensure_ascii=False, indent=1, default=plain)
 
 
 def _without_extremes(model: PrototypeModel) -> PrototypeModel:
@@ -77,8 +72,8 @@ def open_prototypes(path: str | Path) -> SharedPrototypes:
     raw = Path(path).read_bytes()
     try:
         content = json.loads(raw)
-        if (content["format"], content["version"]) == (FORMAT, VERSION):
-            return _converter.structure(content, SharedPrototypes)
+        if content["format"] == FORMAT and content["version"] <= VERSION:
+            return Builder(content["version"]).build(content, SharedPrototypes)
     except Exception as error:  # a damaged file can fail in either library
         raise InputError(f"{Path(path).name} is no prototypes file, or it is damaged.") from error
     raise InputError(f"{Path(path).name} is no prototypes file of this release of svmea.")

@@ -1,0 +1,6 @@
+"""Prices, in whole cents."""
+
+RECORDS = {
+    "Tariff": "prices fees currency",
+    "Price": "cents group status needs bundle",
+}
