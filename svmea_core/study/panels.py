@@ -6,6 +6,7 @@ from typing import Any
 from svmea_core.errors import InputError
 from svmea_core.memo import memoised
 from svmea_core.panels.nested import Offer
+from svmea_core.study.inputs import OPERATING_POINT, Input
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.svm import SVM
 from svmea_core.study.study import Step, Study
@@ -80,11 +81,19 @@ def picked(study: Study) -> Panel:
     return explained(study) or all_tests(study)
 
 
-def explained_inputs(study: Study) -> object:
+def _picked_tests(study: Study) -> tuple[str, ...]:
+    panel = explained(study)
+    return panel.pick if panel else ALL_TESTS
+
+
+PANEL = Input("panel", "the picked panel", tuple[str, ...], _picked_tests, derived=True)
+
+
+def explained_inputs(study: Study) -> tuple[Input, ...]:
     """What a step that explains the picked model depends on."""
     panel = explained(study)
-    source = (FRONT.inputs(study), panel.names) if panel and panel.offer else SVM.inputs(study)
-    return source, study.settings.operating_point
+    source = FRONT if panel and panel.offer else SVM
+    return *source.inputs(study), PANEL, OPERATING_POINT
 
 
 def explained_needs(study: Study) -> tuple[Step[Any], ...]:

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from svmea_core.study.steps.protocols import (
     protocol_within,
     with_protocol,
 )
-from svmea_core.study.storage.codec import Packer, Unpacker
+from svmea_core.study.storage.file import read_study, study_bytes
 from svmea_core.study.summary import staged_summary
 from svmea_core.study.wording import percent
 
@@ -128,9 +129,7 @@ def test_a_pick_keeps_the_result_and_a_new_visit_rule_does_not(study):
 
 
 def test_the_result_survives_the_study_file_and_the_summary_is_plain_json(study):
-    packer = Packer()
-    text = json.dumps(packer.pack(study[STAGED]))
-    back = Unpacker(bytes(packer.block)).unpack(json.loads(text), STAGED.result_type)
+    back = read_study(io.BytesIO(study_bytes(study)), "study")[STAGED]
     assert [offer.cost for offer in back.offers] == [offer.cost for offer in study[STAGED].offers]
     protocols = json.loads(json.dumps(staged_summary(study), allow_nan=False))["protocols"]
     assert sum(protocol["recommended"] for protocol in protocols) == 1

@@ -7,6 +7,7 @@ import pytest
 
 from svmea_core.data.examples import load_example
 from svmea_core.errors import InputError
+from svmea_core.study.inputs import SEED
 from svmea_core.study.study import Step, Study
 from svmea_core.ui.server.visitors import Replacement, Visitor, Visitors
 from svmea_core.work import Progress
@@ -20,7 +21,7 @@ class Held:
     def __init__(self, name, *, released=False, error=None, needs=()):
         self.started, self.release, self.closed = (threading.Event() for _ in range(3))
         self.error = error
-        self.step = Step(name, str, lambda study: study.settings.seed, self.work, lambda _: needs)
+        self.step = Step(name, str, lambda study: (SEED,), self.work, lambda _: needs)
         if released:
             self.release.set()
 

@@ -11,6 +11,7 @@ from svmea_core.evaluation.metrics import Metric
 from svmea_core.evaluation.paired import NonInferiority, difference, non_inferiority
 from svmea_core.memo import Memo, memoised
 from svmea_core.panels.nested import validate_svm
+from svmea_core.study.inputs import Input
 from svmea_core.study.panels import Panel, all_tests, picked
 from svmea_core.study.steps.svm import SVM, effort, orderable
 from svmea_core.study.study import Step, Study
@@ -67,12 +68,16 @@ def _validate_today(study: Study) -> Work[Validated]:
     return (yield from validate_svm(cohort, study.settings.recipe, effort(study)))
 
 
+_MARKED = Input(
+    "today", "today's tests", list[str], lambda study: sorted(study.settings.evidence.today)
+)
 TODAY = Step(
     "today",
     Validated,
-    inputs=lambda study: (SVM.inputs(study), sorted(study.settings.evidence.today)),
+    inputs=lambda study: (*SVM.inputs(study), _MARKED),
     compute=_validate_today,
     needs=lambda study: (SVM,),
+    effort=effort,
 )
 
 

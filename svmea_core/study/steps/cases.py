@@ -1,6 +1,7 @@
 """The step that makes the case for each test, and what dropping one saves."""
 
 from svmea_core.evidence.cases import Case, Cases, Terms, weigh_tests
+from svmea_core.study.inputs import PRICES
 from svmea_core.study.panels import explained_inputs, picked
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.svm import effort, orderable_cohort
@@ -18,7 +19,7 @@ CASES = Step(
     "cases",
     Cases,
     # Prices choose the substitutes even when the search only counts tests.
-    inputs=lambda study: (FRONT.inputs(study), explained_inputs(study), study.tariff),
+    inputs=lambda study: (*FRONT.inputs(study), *explained_inputs(study), PRICES),
     compute=_weigh,
     needs=lambda study: (FRONT,),
     weight=3,

@@ -14,8 +14,9 @@ from svmea_core.methods.learners import Terms
 from svmea_core.methods.trial import Trial, run_trial, time_search
 from svmea_core.panels.screening import MOST_ATTRIBUTES
 from svmea_core.parallel import together
+from svmea_core.study.inputs import EFFORT, METRIC, PRICES, SCALING, SEED, Input
 from svmea_core.study.steps.front import FRONT, search_tariff
-from svmea_core.study.steps.svm import effort, orderable, orderable_cohort
+from svmea_core.study.steps.svm import TESTS, effort, orderable, orderable_cohort
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.recipe import Recipe
 from svmea_core.svm.spec import SvmSpec
@@ -54,17 +55,28 @@ def _trial(key: str, study: Study) -> Work[Trial]:
     return run_trial(METHODS[key].learn, orderable_cohort(study), terms, METHODS[key].name)
 
 
-def _trial_inputs(study: Study) -> object:
+_METRIC = Input("compared metric", METRIC.words, str, compared_metric)
+
+
+def _trial_inputs(study: Study) -> tuple[Input, ...]:
     screened = len(orderable(study)) > MOST_ATTRIBUTES  # prices steer nothing but the screening
-    return orderable(study), _recipe(study), study.settings.effort, screened and study.tariff
+    return TESTS, _METRIC, SCALING, SEED, EFFORT, *([PRICES] if screened else [])
 
 
 TRIALS: dict[str, Step[Trial]] = {
     DEFAULT: Step(
-        f"method {DEFAULT}", Trial, FRONT.inputs, _default_trial, lambda study: (FRONT,), weight=2
+        f"method {DEFAULT}",
+        Trial,
+        FRONT.inputs,
+        _default_trial,
+        lambda study: (FRONT,),
+        weight=2,
+        effort=effort,
     ),
     **{
-        key: Step(f"method {key}", Trial, _trial_inputs, partial(_trial, key), weight=2)
+        key: Step(
+            f"method {key}", Trial, _trial_inputs, partial(_trial, key), weight=2, effort=effort
+        )
         for key in METHODS
     },
 }

@@ -8,6 +8,7 @@ import pandas as pd
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.memo import memoised
 from svmea_core.methods import front_choices
+from svmea_core.study.inputs import setting
 from svmea_core.study.panels import Panel, offered_panels
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.svm import effort, orderable_cohort
@@ -23,12 +24,14 @@ def _validate(study: Study) -> Work[Validated]:
     return front_choices.validate_frequent(cohort, study[FRONT], count, recipe, effort(study))
 
 
+_COUNT = setting("frequent", "the number of tests to take", int | None, "methods.frequent")
 FREQUENT = Step(
     "most frequent",
     Validated,
-    inputs=lambda study: (FRONT.inputs(study), study.settings.methods.frequent),
+    inputs=lambda study: (*FRONT.inputs(study), _COUNT),
     compute=_validate,
     needs=lambda study: (FRONT,),
+    effort=effort,
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.panels.nested import NestedFront, validate_front
 from svmea_core.panels.repricing import Repriced, reprice
+from svmea_core.study.inputs import COUNTING, PRICES, Input
 from svmea_core.study.steps.svm import SVM, effort, orderable_cohort
 from svmea_core.study.study import Step, Study
 from svmea_core.work import Work
@@ -13,6 +14,10 @@ from svmea_core.work import Work
 def search_tariff(study: Study) -> Tariff:
     """The prices that the search trades against the score."""
     return Tariff() if study.settings.count_attributes else study.tariff
+
+
+def _prices(study: Study) -> tuple[Input, ...]:
+    return () if study.settings.count_attributes else (PRICES,)
 
 
 def _basis(study: Study) -> str:
@@ -43,9 +48,10 @@ def provisional_front(study: Study) -> Repriced | None:
 FRONT = Step(
     "front",
     NestedFront,
-    inputs=lambda study: (SVM.inputs(study), search_tariff(study)),
+    inputs=lambda study: (*SVM.inputs(study), COUNTING, *_prices(study)),
     compute=_search,
     companions=(SVM,),
     leads=True,  # without a front, the model to explain is that of all tests
     weight=12,
+    effort=effort,
 )

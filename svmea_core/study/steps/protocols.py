@@ -15,6 +15,7 @@ from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.panels.staged.nested import ProtocolFront, ProtocolOffer, validate_protocols
 from svmea_core.panels.staged.protocol import UNDECIDED, Outcome, Stage, follow
 from svmea_core.panels.staged.search import ProtocolSearch
+from svmea_core.study.inputs import OPERATING_POINT, PRICES, setting
 from svmea_core.study.start import Source, load_table
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.study import Step, Study
@@ -38,15 +39,12 @@ def _design(study: Study) -> Work[ProtocolFront]:
     return validate_protocols(study.cohort, plan, search, in_folds)
 
 
+_STAGES = setting("stages", "the number of stages", int, "staging.most_stages")
+_VISITS = setting("new visits", "the charge for new visits", bool, "staging.new_visits")
 STAGED = Step(
     "staged",
     ProtocolFront,
-    inputs=lambda study: (
-        FRONT.inputs(study),
-        study.tariff,
-        study.settings.operating_point,
-        replace(study.settings.staging, pick=None),
-    ),
+    inputs=lambda study: (*FRONT.inputs(study), PRICES, OPERATING_POINT, _STAGES, _VISITS),
     compute=_design,
     needs=lambda study: (FRONT,),
 )

@@ -5,6 +5,7 @@ from svmea_core.errors import InputError
 from svmea_core.memo import memoised
 from svmea_core.panels.nested import validate_svm
 from svmea_core.panels.settings import EFFORTS, Effort
+from svmea_core.study.inputs import EFFORT, RECIPE, Input
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.model import Validated
 from svmea_core.work import Work
@@ -33,9 +34,11 @@ def _train(study: Study) -> Work[Validated]:
     return validate_svm(orderable_cohort(study), study.settings.recipe, effort(study))
 
 
+TESTS = Input("tests", "the tests on offer", tuple[str, ...], orderable, derived=True)
 SVM = Step(
     "svm",
     Validated,
-    inputs=lambda study: (orderable(study), study.settings.recipe, study.settings.effort),
+    inputs=lambda study: (TESTS, *RECIPE, EFFORT),
     compute=_train,
+    effort=effort,
 )
