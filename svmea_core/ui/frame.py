@@ -8,12 +8,13 @@ from streamlit.navigation.page import StreamlitPage
 from svmea_core.errors import InputError
 from svmea_core.study.pick import pick_name
 from svmea_core.study.study import Study
+from svmea_core.ui.data.opening import run_everything
 from svmea_core.ui.downloads import tab_offers
 from svmea_core.ui.glossary import offer_glossary
-from svmea_core.ui.jobs import show_failure, show_job
+from svmea_core.ui.jobs import show_failure, show_job, show_overtaken
 from svmea_core.ui.saving import ask_before_replacing, show_saving
 from svmea_core.ui.server.warming import import_analysis, warm_up_soon
-from svmea_core.ui.session import current_study, visitor
+from svmea_core.ui.session import current_study, set_study, visitor
 from svmea_core.ui.text import literal
 
 # These pages import neither numba nor scikit-learn, so they open without waiting for them.
@@ -50,6 +51,10 @@ def show_page(page: StreamlitPage, following: tuple[StreamlitPage, str] | None) 
         st.caption("A research tool, not a medical device. Your data stays on this computer.")
     with st.container():
         show_failure()
+        if job:
+            show_overtaken(job)
+        elif study and study.earlier_results:
+            _offer_to_run_again(study)
         ask_before_replacing()
     body = st.container()
     if following and study:
@@ -66,6 +71,15 @@ def show_page(page: StreamlitPage, following: tuple[StreamlitPage, str] | None) 
         warm_up_soon()
     if guest.study is not study or guest.proposed is not proposed:
         st.rerun()  # the sidebar was drawn for the study as it was
+
+
+def _offer_to_run_again(study: Study) -> None:
+    release = literal(study.earlier_results[0].origin.oldest)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(f"These results came from svmea {release}.", icon=":material/history:")
+        if st.button("Run them again"):
+            set_study(study.without_earlier_results())
+            run_everything()
 
 
 def _show_summary() -> None:

@@ -1,10 +1,12 @@
 """Start background work from a page, and show its progress."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import streamlit as st
 
+from svmea_core.study.inputs import in_words
 from svmea_core.study.study import Step
 from svmea_core.ui.server.jobs import Job
 from svmea_core.ui.session import require_study, visitor
@@ -42,10 +44,10 @@ def require_result(step: Step[T], label: str, live: Callable[[Any], None] | None
         if live:
             _show_live(job, step, live)
         st.stop()
-    if study.out_of_date(step):
+    if cause := study.cause(step):
         st.info(
-            "The data, costs, settings or picked panel have changed since this was worked out. "
-            "Run it again to bring it up to date.",
+            f"This was worked out before {cause} changed. Run it again to bring it up to date, "
+            "or undo the change to see the last result, which is kept.",
             icon=":material/update:",
         )
     if st.button(label, key=f"start {step.name}", type="primary", disabled=job is not None):
@@ -76,6 +78,22 @@ def show_job(job: Job, place: str) -> None:
     st.markdown(f"**{literal(job.label)}**")
     _show_progress(job)
     st.button("Cancel", key=f"cancel {place}", on_click=visitor().cancel, icon=":material/close:")
+
+
+def show_overtaken(job: Job) -> None:
+    """Say so if the study has changed in a way that the running job does not follow."""
+    study = require_study()
+    # With the results that have arrived since, the two differ by the user's edits alone.
+    begun = replace(job.study, results=study.results)
+    waiting = [step for step in job.plan if begun.get(step) is None]
+    if changed := [each for step in waiting for each in step.changes(begun, study)]:
+        st.warning(
+            f"“{literal(job.label)}” began before {in_words(changed)} changed, and goes on "
+            "without that change.",
+            icon=":material/update:",
+        )
+        if st.button("Start again with the change"):
+            start(job.label, *job.plan)
 
 
 def show_failure() -> None:

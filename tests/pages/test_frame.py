@@ -1,9 +1,11 @@
 """What every page shares: the sidebar, the way onward, and a job's button, progress and failure."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from svmea_core import open_study
 from svmea_core.data.examples import load_example
 from svmea_core.errors import InputError
 from svmea_core.study.pick import pick_name
@@ -53,7 +55,7 @@ def test_a_page_that_stops_early_still_links_to_the_next(open_page, fresh):
 def test_changed_inputs_hide_the_old_result(open_page, iris_study):
     changed = replace(iris_study, settings=replace(iris_study.settings, seed=99))
     app = open_page("svm", changed)
-    assert "bring it up to date" in app.words
+    assert "before the seed changed" in app.words
     assert not app.get("plotly_chart")
 
 
@@ -73,3 +75,22 @@ def test_a_failed_job_leaves_a_message_and_the_study(open_page, fresh):
     assert "Too few *patients*." in app.finish_job().words
     assert app.study is fresh
     assert not app.press("Dismiss").error
+
+
+def test_a_change_during_a_job_is_said_and_can_be_taken_up(open_page, fresh):
+    app = open_page("data", fresh)
+    app.visitor.start("Endless", replace(SVM, name="endless", compute=endless))
+    assert "began before" not in app.run().words
+    app.visitor.put(replace(fresh, settings=replace(fresh.settings, seed=7)))
+    assert "began before the seed changed" in app.run().words
+    next(each for each in app.button if each.label.startswith("Start again")).click().run()
+    assert app.visitor.job.study.settings.seed == 7
+
+
+def test_an_earlier_releases_results_are_marked_and_can_be_run_again(open_page):
+    old = open_study(Path(__file__).parents[1] / "study/fixtures/0.1.0/screening.svmea")
+    app = open_page("svm", old)
+    assert "came from svmea 0.1.0" in app.words
+    assert "came from svmea" not in app.press("Run them again").words
+    assert app.study.get(SVM) is not old[SVM]
+    assert app.press("Undo").study.earlier_results
