@@ -78,9 +78,11 @@ def model(
         Option(help="The score to aim for."),
     ] = "balanced_accuracy",
     required_sensitivity: Annotated[
-        float,
-        _valued("SHARE", "The sensitivity at which --metric specificity aims.", min=0.5, max=0.99),
-    ] = 0.9,
+        float | None,
+        _valued(
+            "SHARE", "The sensitivity to reach; 0.9 with --metric specificity.", min=0.5, max=0.99
+        ),
+    ] = None,
     effort: Annotated[EffortName, Option(help="How hard to search.")] = "standard",
     kernel: Annotated[Kernel, Option(help="The SVM's kernel.")] = "rbf",
     scheme: Annotated[

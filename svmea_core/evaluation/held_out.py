@@ -56,6 +56,19 @@ class HeldOut(Memo):
         """The same record, with this class as the one that is set against the rest."""
         return self if label == self.positive else replace(self, positive=label)
 
+    @memoised
+    def against_rest(self) -> "HeldOut":
+        """The record with two classes: the positive one, and all the others together."""
+        if self.n_classes == 2:
+            return self
+        return replace(
+            self,
+            labels=self.ill.astype(np.intp),
+            probabilities=np.column_stack([1 - self.risks, self.risks]),
+            predictions=(self.predictions == self.positive).astype(np.intp),
+            positive=1,
+        )
+
     def take(self, rows: np.ndarray) -> "HeldOut":
         """Only these of the table's rows (positions or a mask), in every repeat."""
         return self._only(self.by_repeat(np.arange(len(self.labels)))[:, rows])

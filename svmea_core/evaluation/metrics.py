@@ -63,7 +63,7 @@ def auc(scores: np.ndarray, ill: np.ndarray) -> Linearised:
     """The area under the ROC curve, with DeLong's placements as the influence."""
     cases, others = scores[ill], scores[~ill]
     influence = np.zeros(len(scores))
-    if not len(cases) or not len(others):
+    if not len(cases) or not len(others) or np.isnan(scores).any():
         return Linearised.undefined(len(scores))
     above, below = share_below(others, cases), 1 - share_below(cases, others)
     value = float(above.mean())

@@ -105,6 +105,20 @@ def predictive_values(held_out: HeldOut, prevalence: float) -> tuple[Estimate, E
     )
 
 
+def likelihood_ratios(held_out: HeldOut) -> tuple[Estimate, Estimate]:
+    """How many times likelier a positive result is in the ill, and the same for a negative one."""
+    found, cleared = estimate(held_out, "sensitivity"), estimate(held_out, "specificity")
+    return _ratio(found, cleared.complement()), _ratio(found.complement(), cleared)
+
+
+def _ratio(top: Estimate, bottom: Estimate) -> Estimate:
+    if not top.value + bottom.value > 0:
+        return UNDEFINED
+    inverse = _least_ratio(bottom, top)
+    value = top.value / bottom.value if bottom.value else np.inf
+    return Estimate(value, _least_ratio(top, bottom), 1 / inverse if inverse else np.inf)
+
+
 def _after_result(right: Estimate, wrong: Estimate, prior: float) -> Estimate:
     """The chance that a result is right, from how often it is given rightly and wrongly."""
     rightly, wrongly = prior * right.value, (1 - prior) * wrong.value

@@ -1,31 +1,56 @@
 """What the user states for the evidence."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from svmea_core.data.table import Table
-from svmea_core.errors import InputError
+from svmea_core.errors import InputError, check_choice, check_count, check_fraction
 
 Metric = Literal["balanced_accuracy", "accuracy", "sensitivity", "specificity", "auc"]
 
 
 @dataclass(frozen=True)
 class EvidenceSettings:
-    today: tuple[str, ...] = ()  # the tests that are ordered today; none marked means all tests
-    margin: float = 0.05  # the loss that would be accepted
-    metric: Metric | None = None  # what that loss is measured in; None: the study's metric
+    """What the verdict is set against, and on which terms.
+
+    Parameters
+    ----------
+    today
+        The tests that are ordered today. With none and no rule, all tests are.
+    margin
+        The loss of score that would be accepted, as a fraction.
+    metric
+        What that loss is measured in; by default the study's metric.
+    patients_per_year
+        For the yearly saving.
+    prevalence
+        Of the disease where the panel will be used; by default as in the table. Probabilities
+        and thresholds follow it.
+    subgroups
+        A column of the table to score the panel by.
+    external
+        A second table; see `with_external`.
+    today_rule
+        Today's practice as a rule, such as "CA125 > 35". A patient who meets it is called ill.
+    """
+
+    today: tuple[str, ...] = ()
+    margin: float = 0.05
+    metric: Metric | None = None
     patients_per_year: int = 1000
-    prevalence: float | None = None  # of the disease where the panel will be used; None: as found
-    subgroups: str | None = None  # a column of the table
-    external: Table | None = None  # a second table, to score the frozen model on
+    prevalence: float | None = None
+    subgroups: str | None = None
+    external: Table | None = None
+    today_rule: str | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.margin <= 0.5:
-            raise InputError(
-                f"The accepted loss is {self.margin}. Give a fraction above 0 and up to 0.5, "
-                "such as 0.05 for five points."
-            )
-        if self.prevalence is not None and not 0 < self.prevalence < 1:
-            raise InputError(f"The prevalence is {self.prevalence}; give a fraction such as 0.1.")
-        if self.patients_per_year < 1:
-            raise InputError("The number of patients a year must be at least 1.")
+        check_fraction("accepted loss", self.margin, 0.05)
+        if self.margin > 0.5:
+            raise InputError(f"The accepted loss is {self.margin}; it can be at most 0.5.")
+        if self.prevalence is not None:
+            check_fraction("prevalence", self.prevalence, 0.1)
+        if self.metric is not None:
+            check_choice("verdict's metric", self.metric, get_args(Metric))
+        if isinstance(self.today, str):
+            raise InputError(f"Give today's tests as a list, such as [{self.today!r}].")
+        check_count("number of patients a year", self.patients_per_year, 1)

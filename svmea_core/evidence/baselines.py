@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.cross_validation import Fold, Plan, in_folds
 from svmea_core.evaluation.held_out import HeldOut
-from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
+from svmea_core.evaluation.operating import OperatingPoint, diagnose, training_thresholds
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.panels.screening import MOST_ATTRIBUTES, relevance
 from svmea_core.svm.fitting import MOST_ROWS, prepare
@@ -94,7 +94,7 @@ def _fit_and_test(
     for part in range(parts):
         work = probabilities_of(X[folds == part], folds != part)
         inner[folds == part] = yield from portion(work, part / 4, (part + 1) / 4)
-    thresholds = choose_thresholds(point, seen.counts / len(seen), seen.positive, labels, inner)
+    thresholds = training_thresholds(point, seen.counts / len(seen), seen.positive, labels, inner)
     unseen = training.encoder.transform(fold.unseen.select(seen.names).values)
     probabilities = yield from portion(probabilities_of(unseen, folds >= 0), parts / 4, 1)
     return probabilities, diagnose(probabilities, thresholds)

@@ -17,7 +17,7 @@ from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import METRIC_NAMES
-from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
+from svmea_core.evaluation.operating import OperatingPoint, diagnose, training_thresholds
 from svmea_core.evaluation.paired import difference
 from svmea_core.evaluation.splits import assign_folds, subsample
 from svmea_core.panels.front import TOLERANCE
@@ -113,7 +113,7 @@ class _Variants:
         else:
             labels = self.sample.labels
             outer, inner = (np.tile(priors, (len(each), 1)) for each in (unseen, labels))
-        thresholds = choose_thresholds(point, priors, unseen.positive, labels, inner)
+        thresholds = training_thresholds(point, priors, unseen.positive, labels, inner)
         return outer, diagnose(outer, thresholds)
 
     def _in_true_shares(self, probabilities: np.ndarray) -> np.ndarray:

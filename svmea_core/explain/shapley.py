@@ -34,7 +34,9 @@ def contrast(model: Model, label: int, rival: int) -> np.ndarray:
 
 def log_odds(model: Model, values: np.ndarray, label: int, rival: int) -> np.ndarray:
     slopes, intercepts = model.sigmoids.T
-    return (model.decision(values) * slopes + intercepts) @ contrast(model, label, rival)
+    fitted = (model.decision(values) * slopes + intercepts) @ contrast(model, label, rival)
+    moved = model.shares / np.maximum(model.priors, 1e-9)  # by a stated prevalence
+    return fitted + np.log(moved[label] / moved[rival])
 
 
 def background_rows(model: Model, rows: int, seed: int) -> np.ndarray:

@@ -39,7 +39,7 @@ def methods(study: Study) -> Iterator[Block]:
     )
     aim = metric_name(study)
     if settings.metric == "specificity":
-        aim += f" at {100 * settings.required_sensitivity:g}% sensitivity"
+        aim += f" at {100 * settings.recipe.required_sensitivity:g}% sensitivity"
     price = "cost, shared fees included" if search_tariff(study).is_money else "the number of tests"
     tried = len(study[FRONT].front.scored.scores)
     gamma = f" and gamma = {spec.gamma:.3g}" * (spec.kernel != "linear")

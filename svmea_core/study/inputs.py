@@ -52,12 +52,16 @@ DATA = Input("data", "the data", str, attrgetter("data.fingerprint"))
 PRICES = Input("prices", "the prices", Tariff, attrgetter("tariff"))
 SEED = setting("seed", "the seed", int, "seed")
 METRIC = setting("metric", "the measure to aim for", str, "metric")
-REQUIRED = setting("sensitivity", "the required sensitivity", float, "required_sensitivity")
+REQUIRED = setting("sensitivity", "the required sensitivity", float, "recipe.required_sensitivity")
 KERNEL = setting("svm", "the SVM's kernel or scheme", SvmSpec, "svm")
 SCALING = setting("scaling", "the scaling", str, "scaling")
 EFFORT = setting("effort", "the effort", str, "effort")
 COUNTING = setting("counting", "the choice to count tests", bool, "count_attributes")
 OPERATING_POINT = setting(
-    "operating point", "the operating point", OperatingPoint, "operating_point", derived=True
+    "operating point",
+    "the threshold or the prevalence",
+    OperatingPoint,
+    "operating_point",
+    derived=True,
 )
 RECIPE = (METRIC, REQUIRED, KERNEL, SCALING, SEED)

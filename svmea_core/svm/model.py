@@ -10,7 +10,13 @@ from svmea_core.data.scaling import Encoder
 from svmea_core.evaluation.calibration import couple
 from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.evaluation.held_out import HeldOut
-from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
+from svmea_core.evaluation.operating import (
+    OperatingPoint,
+    choose_thresholds,
+    diagnose,
+    reweighed,
+    shares_at,
+)
 from svmea_core.memo import Memo, memoised
 from svmea_core.svm.machine import Machine
 from svmea_core.svm.schemes import task_codes
@@ -43,6 +49,12 @@ class Model:
     thresholds: np.ndarray  # (classes,) see `diagnose`
     support_rows: np.ndarray  # as in `Cohort.rows`
     inner: InnerRecord
+    prevalence: float | None = None  # that the probabilities hold for; None: as in `priors`
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The classes' shares among the patients that the probabilities hold for."""
+        return shares_at(self.priors, self.positive, self.prevalence)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -66,17 +78,26 @@ class Model:
             probabilities[start : start + block] = couple(
                 decisions, self.sigmoids, codes, scheme == "dag"
             )
-        return probabilities
+        return reweighed(probabilities, self.priors, self.shares)
 
     def predict(self, values: np.ndarray) -> np.ndarray:
         return diagnose(self.probabilities(values), self.thresholds)
 
     def at(self, point: OperatingPoint) -> "Model":
-        """The same model with thresholds for another operating point."""
-        thresholds = choose_thresholds(
-            point, self.priors, self.positive, self.inner.labels, self.inner.probabilities
+        """The same model with the probabilities and thresholds of another operating point."""
+        shares = shares_at(self.priors, self.positive, point.prevalence)
+        inner = reweighed(self.inner.probabilities, self.shares, shares)
+        return replace(
+            self,
+            prevalence=point.prevalence,
+            inner=replace(self.inner, probabilities=inner),
+            thresholds=choose_thresholds(point, shares, self.positive, self.inner.labels, inner),
         )
-        return replace(self, thresholds=thresholds)
+
+    @property
+    def training_thresholds(self) -> np.ndarray:
+        """The thresholds for probabilities that hold at the training rows' own prevalence."""
+        return reweighed(self.thresholds, self.shares, self.priors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +119,10 @@ class Validated(Memo):
 
     @memoised
     def at(self, point: OperatingPoint) -> "Validated":
-        """At another operating point; each fold's thresholds come from its own training rows."""
+        """At another operating point; each fold's thresholds come from its own training rows.
+        The record's probabilities stay at the table's prevalence, where they can be checked."""
         fold_models = tuple(model.at(point) for model in self.fold_models)
-        thresholds = np.array([model.thresholds for model in fold_models])
+        thresholds = np.array([model.training_thresholds for model in fold_models])
         predictions = diagnose(self.held_out.probabilities, thresholds[self.held_out.folds])
         held_out = replace(self.held_out, predictions=predictions)
         return Validated(self.model.at(point), fold_models, held_out)

@@ -58,10 +58,11 @@ def show_settings(study: Study) -> None:
 def _search_settings(study: Study) -> Settings:
     old = study.settings
     metric = choose("What to aim for", OBJECTIVES, old.metric)
-    required = old.required_sensitivity
+    required = old.required_sensitivity if metric == old.metric else None
     if metric == "specificity":
-        key = following("required", round(required * 100))
-        required = st.slider("Required sensitivity (%)", 50, 99, key=key) / 100
+        percent = round(100 * old.recipe.required_sensitivity)
+        stated = st.slider("Required sensitivity (%)", 50, 99, key=following("required", percent))
+        required = required if stated == percent else stated / 100
     efforts = {name: f"{name.title()}: {duration(study, name)}" for name in EFFORTS}
     effort = choose("Effort", efforts, old.effort, help="More effort tries more panels.")
     by_count = study.tariff.is_money and switch(

@@ -6,7 +6,9 @@ import pytest
 
 import svmea_core as svmea
 from svmea_core import FRONT, PROTOTYPES, SVM
+from svmea_core.errors import InputError
 from svmea_core.parallel import together
+from svmea_core.study.settings import Settings
 from svmea_core.study.steps.svm import effort
 from svmea_core.work import Progress
 
@@ -125,3 +127,27 @@ def test_trying_other_settings_evicts_neither_the_full_result_nor_the_picks(hear
     study = replace(study, settings=heart_study.settings)
     assert [study.result(step) for step in svmea.MAIN_STEPS] == mine
     assert sum(result.step == FRONT.name for result in study.results) == 4
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"seed": -1},
+        {"seed": 1.5},
+        {"metric": "f1"},
+        {"effort": "fast"},
+        {"scaling": None},
+        {"required_sensitivity": 90},
+        {"operating": "balanced"},
+        {"svm": "linear"},
+        {"count_attributes": "no"},
+    ],
+)
+def test_a_bad_setting_is_refused_when_it_is_made(bad):
+    with pytest.raises(InputError, match=repr(*bad.values())):
+        Settings(**bad)
+
+
+def test_a_required_sensitivity_sets_the_threshold_under_any_metric():
+    point = Settings(required_sensitivity=0.95).operating_point
+    assert (point.aim, point.target) == ("sensitivity", 0.95)

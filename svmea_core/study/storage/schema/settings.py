@@ -7,7 +7,14 @@ RECORDS = {
         seed metric required_sensitivity operating effort count_attributes svm scaling prototypes
         evidence methods staging
     """,
-    "OperatingPoint": "aim target missed_case false_alarm",
+    "OperatingPoint": "aim target missed_case false_alarm prevalence",
     "MethodSettings": "compared score_weight frequent",
     "Origin": "release effort cohort rows patients rests_on",
+}
+
+FROM_1 = {
+    # Format 1 held a required sensitivity that only the metric "specificity" heeded.
+    "Settings": lambda old: (
+        old if old["metric"] == "specificity" else old | {"required_sensitivity": None}
+    ),
 }
