@@ -4,19 +4,23 @@ from functools import partial
 
 import streamlit as st
 
+from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.cases import CASES
 from svmea_core.ui.evidence import tabs
 from svmea_core.ui.panels.forming_front import require_front
 from svmea_core.ui.session import require_study
 from svmea_core.ui.tabs import show_tabs
+from svmea_core.views.evidence.baselines import baselines_view
+from svmea_core.views.evidence.each_test import each_test_view
 
-VIEWS = {
+TABS: dict[str, tabs.Tab] = {
     "Verdict": tabs.show_verdict,
     "Threshold": tabs.show_threshold,
     "Probabilities": tabs.show_probabilities,
-    "Baselines": tabs.show_baselines,
+    "Baselines": tabs.after(BASELINES, "Fit the baselines", baselines_view),
     "Subgroups": tabs.show_subgroups,
     "Second table": tabs.show_external,
-    "Each test": tabs.show_tests,
+    "Each test": tabs.after(CASES, "Weigh each test", each_test_view),
 }
 
 st.title("Evidence")
@@ -24,4 +28,4 @@ st.caption("Can the other tests really be dropped? Every figure comes from held-
 study = require_study()
 require_front(study)
 
-show_tabs({name: partial(show, study) for name, show in VIEWS.items()}, "evidence")
+show_tabs({name: partial(tab, study) for name, tab in TABS.items()}, "evidence")

@@ -5,25 +5,15 @@ from functools import partial
 import streamlit as st
 
 from svmea_core.report.page import report_html
-from svmea_core.study import wording
-from svmea_core.study.evidence.verdict import picked_verdict, todays_panel
-from svmea_core.study.evidence.wording import (
-    NOTHING_TO_JUDGE,
-    change_sentence,
-    harm_sentence,
-    money_sentence,
-)
-from svmea_core.study.panels import picked
 from svmea_core.study.steps.plans import REPORT_STEPS
 from svmea_core.study.storage.prototypes_file import prototypes_json
-from svmea_core.ui.cautions import show_cautions
+from svmea_core.ui.display import show
 from svmea_core.ui.downloads import offer_download
-from svmea_core.ui.evidence.tabs import show_outcome
 from svmea_core.ui.jobs import require_results
 from svmea_core.ui.panels.forming_front import require_front
 from svmea_core.ui.saving import HOLDS_PATIENTS, file_name, offer_save
 from svmea_core.ui.session import require_study
-from svmea_core.ui.text import literal
+from svmea_core.views.evidence.verdict import decision_view
 
 st.title("Report")
 st.caption("What do I take to the committee?")
@@ -31,14 +21,7 @@ study = require_study()
 require_front(study)
 require_results(REPORT_STEPS, "Prepare the report")
 
-st.subheader(literal(wording.headline(study, picked(study), todays_panel(study))), anchor=False)
-show_cautions(study, picked(study))
-if verdict := picked_verdict(study):
-    show_outcome(verdict)
-    points = [change_sentence(study), money_sentence(study, verdict), harm_sentence(study, verdict)]
-    st.markdown("\n".join(f"- {literal(point)}" for point in points))
-else:
-    st.info(NOTHING_TO_JUDGE, icon=":material/info:")
+show(decision_view(study))
 
 report, whole, prototypes = st.columns(3, border=True)
 with report:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from svmea_core.cli import groups, options
-from svmea_core.cli.output import announce, print_json, print_table, warn, watch
+from svmea_core.cli.output import announce, print_json, warn, watch
 
 if TYPE_CHECKING:
     from svmea_core import Settings, Study
@@ -29,9 +29,9 @@ def compare(
     Every method is scored on the same held-out patients as the recommended panel, to which alone
     --kernel, --scheme and --count apply.
     """
-    from svmea_core.study import comparison_wording as wording
+    from svmea_core.cli.blocks import print_blocks
     from svmea_core.study.steps import comparison
-    from svmea_core.study.summary import comparison_summary
+    from svmea_core.views.methods.comparison import comparison_summary, comparison_view, uses_view
 
     study = replace(study, settings=settings)
     if method:
@@ -42,9 +42,5 @@ def compare(
     if json:
         print_json(comparison_summary(study))
     else:
-        print_table(wording.methods_table(study))
-        print("", wording.comparison_headline(study), "", sep="\n")
-        for entry in comparison.entries(study):
-            print(f"{entry.name}. {entry.when} {wording.attributes_sentence(study, entry)}")
-        print("", *wording.comparison_notes(study), sep="\n")
+        print_blocks(comparison_view(study), uses_view(study))
     warn(study)

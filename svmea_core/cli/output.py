@@ -40,7 +40,7 @@ def announce(study: "Study") -> None:
     """Say what was assumed about the table before any long work begins."""
     cohort, data = study.cohort, study.data
     disease = cohort.classes[cohort.positive]
-    note(f"{len(cohort):,} rows; the disease is “{disease}” in “{data.choices.target}”.")
+    note(f"{data.size}; the disease is “{disease}” in “{data.choices.target}”.")
     for notice in (*data.notices, *hints(study)):
         note(notice)
 
@@ -59,10 +59,12 @@ def hints(study: "Study") -> list[str]:
 
 
 def warn(study: "Study") -> None:
-    """Suspected leaks come last, where they cannot scroll out of sight."""
+    """Open questions and suspected leaks come last, where they cannot scroll out of sight."""
     for warning in study.data.warnings:
         note(f"\nWARNING: {warning}")
-    if study.data.warnings:
+    if study.data.questions:
+        note("Name the diagnosis with --target COL and the disease with --positive LABEL.")
+    if study.data.choices.suspects:
         note("Leave a column out with --ignore COL, or call it an honest test with --keep COL.")
 
 

@@ -1,6 +1,5 @@
 """svmea run"""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from svmea_core.cli import groups, options
-from svmea_core.cli.output import announce, note, print_json, print_table, warn, watch
+from svmea_core.cli.output import announce, note, print_json, warn, watch
 
 if TYPE_CHECKING:
     from svmea_core import EvidenceSettings, OperatingPoint, Settings, Study
@@ -41,10 +40,10 @@ def run(
     patients. Try: svmea run heart
     """
     from svmea_core.study.evidence.external import with_external
-    from svmea_core.study.evidence.summary import EVIDENCE_STEPS, check_evidence
     from svmea_core.study.steps.plans import MAIN_STEPS
     from svmea_core.study.storage.file import check_destination, save_study
-    from svmea_core.study.summary import summarise
+    from svmea_core.views.evidence.summary import EVIDENCE_STEPS, check_evidence
+    from svmea_core.views.panels.summary import summarise
 
     if out:
         check_destination(out)
@@ -68,26 +67,25 @@ def run(
 
 
 def _print_results(study: "Study") -> None:
-    from svmea_core.study import cautions, staged_wording, tables, wording
-    from svmea_core.study.evidence import tables as evidence_tables
-    from svmea_core.study.evidence import wording as evidence
-    from svmea_core.study.evidence.external import validate_externally
-    from svmea_core.study.evidence.subgroups import subgroup_column
+    from svmea_core.cli.blocks import print_blocks
+    from svmea_core.study.evidence.verdict import todays_panel
     from svmea_core.study.panels import picked
+    from svmea_core.views.blocks import Table
+    from svmea_core.views.evidence.second_table import second_table_view
+    from svmea_core.views.evidence.subgroups import stated_columns, subgroups_view
+    from svmea_core.views.evidence.threshold import threshold_view
+    from svmea_core.views.evidence.verdict import decision_view
+    from svmea_core.views.panels.bill import bill_block
+    from svmea_core.views.panels.front import front_table
+    from svmea_core.views.panels.performance import method_note
+    from svmea_core.views.panels.protocols import staging_view
 
-    print_table(tables.front_table(study))
-    panel = picked(study)
-    doubts = cautions.missingness_warning(study, panel), cautions.chance_warning(panel)
-    paragraphs: list[Sequence[str | None]] = [
-        [f"Recommended: {wording.headline(study, panel)}", *doubts],
-        evidence.verdict_sentences(study),
-        [staged_wording.gain_sentence(study)],
-        [wording.validation_note(study, panel), *wording.scale_notes(study)],
-    ]
-    if external := validate_externally(study):
-        paragraphs.append([evidence.external_sentence(study, external), *external.notices])
-    for sentences in paragraphs:
-        print("", " ".join(filter(None, sentences)), sep="\n")
-    if column := study.settings.evidence.subgroups:
-        print()
-        print_table(evidence_tables.subgroups_table(study, subgroup_column(study, column)))
+    print_blocks(
+        [Table(front_table(study), "front")],
+        decision_view(study),
+        [bill_block(study, todays_panel(study)), method_note(study, picked(study))],
+        threshold_view(study),
+        staging_view(study),
+        second_table_view(study),
+        subgroups_view(study, *stated_columns(study)),
+    )

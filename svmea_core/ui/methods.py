@@ -1,10 +1,9 @@
-"""Choose the methods to compare, start the comparison, and say when each suits."""
+"""Choose the methods to compare, and start the comparison."""
 
 import streamlit as st
 
 from svmea_core.data.names import counted
 from svmea_core.methods.catalogue import FAMILIES
-from svmea_core.study.comparison_wording import attributes_sentence
 from svmea_core.study.steps.comparison import (
     available,
     chosen,
@@ -15,7 +14,6 @@ from svmea_core.study.steps.comparison import (
 from svmea_core.study.study import Study
 from svmea_core.ui.jobs import show_job, start
 from svmea_core.ui.session import require_study, set_study, visitor
-from svmea_core.ui.text import literal
 
 
 def offer_comparison(study: Study) -> None:
@@ -35,13 +33,6 @@ def offer_comparison(study: Study) -> None:
         label = more if entries(study) else "Compare the methods"
         if st.button(label, type="primary", disabled=job is not None):
             start("Compare the methods", *waiting)
-
-
-def show_uses(study: Study) -> None:
-    for entry in entries(study):
-        st.markdown(
-            f"**{entry.name}.** {entry.when}  \n{literal(attributes_sentence(study, entry))}"
-        )
 
 
 def show_method_choices(study: Study) -> None:

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmea_core.charts.prototypes import thresholds_chart
-from svmea_core.prototypes.wording import cautions
 from svmea_core.study.panels import ALL_TESTS, picked
 from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.views.explanation.prototypes import cautions
+from svmea_core.views.explanation.thresholds import thresholds_chart
 
 
 def view(app, name):

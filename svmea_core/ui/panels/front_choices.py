@@ -5,23 +5,21 @@ from typing import Any
 
 import streamlit as st
 
-from svmea_core.charts.methods import frequency_chart, frequency_sentence
-from svmea_core.study import wording
 from svmea_core.study.panels import Panel, offered_panels, picked
 from svmea_core.study.steps.frequent_tests import (
     FREQUENT,
     frequency_table,
-    frequent_sentence,
     frequent_tests,
     weighted_panel,
 )
 from svmea_core.study.study import Study
-from svmea_core.ui.display import show_chart
+from svmea_core.ui.display import show
 from svmea_core.ui.fields import bound
 from svmea_core.ui.jobs import running, start
 from svmea_core.ui.panels.panel_picker import pick
 from svmea_core.ui.session import require_study, set_study
-from svmea_core.ui.text import literal
+from svmea_core.views.panels.frequent_tests import frequency_view, frequent_view
+from svmea_core.views.panels.performance import headline
 
 
 def show_other_ways(study: Study) -> None:
@@ -30,7 +28,7 @@ def show_other_ways(study: Study) -> None:
         _show_weighted(study)
     with right:
         _show_frequent(study)
-    show_chart(frequency_chart(study), frequency_sentence(study))
+    show(frequency_view(study))
 
 
 def _set(**changes: Any) -> None:
@@ -53,7 +51,7 @@ def _show_weighted(study: Study) -> None:
         **bound("score weight", weight, lambda percent: _set(score_weight=percent / 100)),
     )
     panel = weighted_panel(study)
-    st.markdown(literal(wording.headline(study, panel)))
+    show([headline(study, panel)])
     _offer(study, panel, "weighted")
 
 
@@ -67,11 +65,8 @@ def _show_frequent(study: Study) -> None:
         help="At first, the tests that are in at least half of the panels.",
         **bound("frequent tests", len(names), lambda count: _set(frequent=count)),
     )
-    price = f", for {study.tariff.show(study.tariff.cost(names))}" * study.tariff.is_money
-    st.markdown(literal(f"{', '.join(wording.list_tests(names, 12))}{price}."))
-    if study.get(FREQUENT):
-        st.markdown(literal(frequent_sentence(study)))
-    elif st.button("Measure this choice", disabled=running()):
+    show(frequent_view(study))
+    if not study.get(FREQUENT) and st.button("Measure this choice", disabled=running()):
         start("Measure the most frequent tests", FREQUENT)
     if same := [panel for panel in offered_panels(study) if set(panel.names) == set(names)]:
         _offer(study, same[0], "frequent")

@@ -5,18 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from svmea_core.charts.staged import CHART_SENTENCE, protocol_chart
-from svmea_core.charts.staged_card import card_page, flow_html, flow_sentence
 from svmea_core.panels.staged.nested import ProtocolOffer
-from svmea_core.study import staged_wording as wording
 from svmea_core.study.steps.protocols import STAGED, picked_protocol, with_protocol
 from svmea_core.study.study import Study
-from svmea_core.ui.display import show_chart, show_table
+from svmea_core.ui.display import show
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.fields import bound, switch
 from svmea_core.ui.jobs import running, show_job, start
 from svmea_core.ui.session import require_study, set_study, visitor
-from svmea_core.ui.text import literal
+from svmea_core.views.panels.protocol_card import card_page
+from svmea_core.views.panels.protocols import gain_view, protocol_label, protocol_view
 
 DESIGN = "Design staged protocols"
 
@@ -39,35 +37,25 @@ def protocol_or_button(study: Study) -> ProtocolOffer | None:
 
 
 def show_staging(study: Study) -> None:
-    offer = protocol_or_button(study)
-    if offer is None:
-        _show_options(study)
-        return
-    st.info(literal(wording.gain_sentence(study)), icon=":material/account_tree:")
-    picker, card = st.columns([3, 2], vertical_alignment="bottom")
-    with picker:
-        _show_picker(study, offer)
-    with card:
-        offer_download(
-            "Download a card to print",
-            partial(card_page, study, offer),
-            file_name="protocol-card.html",
-            icon=":material/print:",
-            width="stretch",
-        )
-    st.markdown(f"**{literal(wording.protocol_headline(study, offer))}** {flow_sentence(offer)}")
-    st.html(flow_html(study, offer))
-    st.caption(literal(wording.protocol_note(study, offer)))
+    if offer := protocol_or_button(study):
+        show(gain_view(study))
+        picker, card = st.columns([3, 2], vertical_alignment="bottom")
+        with picker:
+            _show_picker(study, offer)
+        with card:
+            offer_download(
+                "Download a card to print",
+                partial(card_page, study, offer),
+                "protocol-card.html",
+                icon=":material/print:",
+                width="stretch",
+            )
+        show(protocol_view(study))
     _show_options(study)
-    every = st.expander("Every protocol", key="protocols", on_change="rerun")
-    if every.open:
-        with every:
-            show_chart(protocol_chart(study), CHART_SENTENCE)
-            show_table(wording.protocols_table(study), "protocols")
 
 
 def _show_picker(study: Study, offer: ProtocolOffer) -> None:
-    by_label = {wording.protocol_label(study, each): each for each in study[STAGED].offers}
+    by_label = {protocol_label(study, each): each for each in study[STAGED].offers}
 
     def pick(label: str) -> None:
         chosen = by_label[label]
@@ -78,7 +66,7 @@ def _show_picker(study: Study, offer: ProtocolOffer) -> None:
         by_label,
         help="The recommended protocol is the cheapest whose search score is within one point of "
         "the best panel's.",
-        **bound("protocol", wording.protocol_label(study, offer), pick),
+        **bound("protocol", protocol_label(study, offer), pick),
     )
 
 

@@ -1,17 +1,20 @@
 """One patient: their values beside the diagnosis and its explanations."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
-from svmea_core.charts.patient import pyramid_chart, resemblance_chart, shapley_chart
-from svmea_core.explain import wording
 from svmea_core.explain.explanation import Explainer, Explanation
 from svmea_core.study.patient import explainer, find_row, identifier_names, row_sentence, row_values
 from svmea_core.study.study import Study
-from svmea_core.ui.display import show_chart, show_table
+from svmea_core.ui.display import show
 from svmea_core.ui.patient.form import patient_form
 from svmea_core.ui.tabs import show_tabs
 from svmea_core.ui.text import literal, refusals
+from svmea_core.views.explanation.patient import diagnosis_view, every_class_view, flip_view
+from svmea_core.views.explanation.reasons import resemblance_view, shapley_view, votes_view
 
 MOST_FIELDS = 20  # shown unasked
 _RESETS = "patient form resets"
@@ -45,7 +48,8 @@ def _show_patient(source: Explainer, key: str, recorded: np.ndarray) -> None:
                 icon=":material/info:",
             )
             return
-        _show_diagnosis(case, source.examine(recorded))
+        with st.container():  # so that a caution that comes or goes moves no widget below it
+            show(diagnosis_view(case, source.examine(recorded)))
         _show_explanations(case)
 
 
@@ -72,46 +76,16 @@ def _reset() -> None:
     st.session_state[_RESETS] = st.session_state.get(_RESETS, 0) + 1
 
 
-def _show_diagnosis(case: Explanation, recorded: Explanation | None) -> None:
-    # A container of its own, so that a warning that comes or goes moves no widget below it.
-    with st.container():
-        if disagreement := wording.disagreement(case):
-            st.warning(literal(disagreement), icon=":material/compare_arrows:")
-        with st.container(border=True):
-            st.subheader(f"The model says: {literal(case.classes[case.label])}", anchor=False)
-            st.markdown(literal(wording.diagnosis_sentence(case)))
-            if recorded and not np.array_equal(case.values, recorded.values, equal_nan=True):
-                before = wording.diagnosis_sentence(recorded)
-                said = recorded.classes[recorded.label]
-                st.caption(literal(f"What if: with the recorded values it says “{said}”. {before}"))
-        for caution in wording.cautions(case):
-            st.warning(literal(caution), icon=":material/warning:")
-        if imputed := wording.imputed_sentence(case):
-            st.info(literal(imputed), icon=":material/info:")
-
-
 def _show_explanations(case: Explanation) -> None:
-    views = {
-        "For and against": lambda: show_chart(
-            pyramid_chart(case), wording.pyramid_sentence(case), key="pyramid"
-        ),
-        "Among the prototypes": lambda: show_chart(
-            resemblance_chart(case), wording.resemblance_sentence(case), key="among"
-        ),
-        "Shapley values": lambda: _show_shapley(case),
-        "What would change it": lambda: _show_flip(case),
+    views: dict[str, Callable[[Explanation], object]] = {
+        "For and against": votes_view,
+        "Among the prototypes": resemblance_view,
+        "Shapley values": shapley_view,
+        "What would change it": _show_flip,
     }
     if len(case.classes) > 2:
-        views["Every class"] = lambda: show_table(wording.probability_table(case), "probabilities")
-    show_tabs(views, "explanation")
-
-
-def _show_shapley(case: Explanation) -> None:
-    if case.shapley is None:
-        st.info("Exact Shapley values need the RBF or the linear kernel.", icon=":material/info:")
-    else:
-        sentence = wording.shapley_sentence(case, case.shapley)
-        show_chart(shapley_chart(case, case.shapley), sentence, key="shapley")
+        views["Every class"] = every_class_view
+    show_tabs({name: partial(view, case) for name, view in views.items()}, "explanation")
 
 
 def _show_flip(case: Explanation) -> None:
@@ -124,8 +98,5 @@ def _show_flip(case: Explanation) -> None:
     )
     with answer:
         with st.spinner("Searching"):
-            flip = case.flip(tuple(fixed))
-        st.markdown(literal(wording.flip_sentence(case, flip)))
-        if flip:
-            show_table(wording.flip_table(case, flip), "changes")
-        st.caption(wording.NOT_ADVICE)
+            blocks = list(flip_view(case, tuple(fixed)))
+        show(blocks)

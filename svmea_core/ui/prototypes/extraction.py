@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from svmea_core.charts.prototypes import progress_chart, progress_sentence
 from svmea_core.prototypes.extraction import Trace
 from svmea_core.prototypes.settings import (
     CLIMBS,
@@ -18,10 +17,11 @@ from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.panels import explained
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
-from svmea_core.ui.display import show_chart
+from svmea_core.ui.display import show
 from svmea_core.ui.fields import choose, count, switch
 from svmea_core.ui.jobs import require_result, require_results
 from svmea_core.ui.session import set_study
+from svmea_core.views.explanation.prototypes import progress_view
 
 CREDITS: dict[Credit, str] = {
     "best": "Its best team's result",
@@ -43,7 +43,7 @@ def require_prototypes(study: Study) -> Extracted:
 
 
 def show_progress(trace: Trace) -> None:
-    show_chart(progress_chart(trace), progress_sentence(trace))
+    show(progress_view(trace))
 
 
 def show_prototype_settings(study: Study) -> None:

@@ -1,100 +1,55 @@
-"""The views of the Prototypes page."""
+"""The widgets of the Prototypes page's tabs."""
 
-import numpy as np
 import streamlit as st
 
-from svmea_core.charts.prototypes import (
-    MOST_BARS,
-    importance_chart,
-    progress_sentence,
-    search_chart,
-    thresholds_chart,
-)
-from svmea_core.charts.pruning import MOST_PROTOTYPES, pruning_chart, remaining_chart
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.names import without_unit
-from svmea_core.prototypes import wording
-from svmea_core.prototypes.pruning import prune, validate_pruning
-from svmea_core.prototypes.stability import records, svm_importance, variation
+from svmea_core.prototypes.pruning import validate_pruning
 from svmea_core.prototypes.validation import Extracted
-from svmea_core.svm.model import Validated
-from svmea_core.ui.display import show_chart, show_table
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.study import Study
+from svmea_core.ui.display import show
 from svmea_core.ui.fields import choose
-from svmea_core.ui.text import literal
+from svmea_core.views.explanation.importance import importance_view
+from svmea_core.views.explanation.prototypes import commonest, portraits_view, prototype_names
+from svmea_core.views.explanation.pruning import pruning_view, suggestion_view
+from svmea_core.views.explanation.thresholds import SHOWN_AT_FIRST, parting, thresholds_view
 
-MOST_CARDS = 6
-CARD_LINES = 8
-SHOWN_AT_FIRST = 4
 MOST_SHOWN = 16
 
 
-def show_cards(extracted: Extracted, cohort: Cohort) -> None:
-    model = extracted.model
-    names = wording.prototype_names(model, cohort.classes)
-    shown = list(range(len(names)))
-    if len(shown) > MOST_CARDS:
-        ranked = np.argsort(-extracted.covered, kind="stable")
-        leaders = ranked[np.sort(np.unique(model.labels[ranked], return_index=True)[1])]
-        commonest = np.r_[leaders, ranked[~np.isin(ranked, leaders)]][:MOST_CARDS]  # of each class
-        label = f"Prototypes to show, of {len(shown)}"
-        shown = st.multiselect(label, shown, sorted(commonest.tolist()), names.__getitem__)
-    across = 2 if len(shown) in (2, 4) else 3
-    for place, k in enumerate(shown):
-        if place % across == 0:
-            cards = st.columns(across, border=True)
-        cared = [j for j in extracted.ranking if model.cares[k, j]]
-        lines = [
-            f"- {literal(without_unit(model.attributes[j].name))}: "
-            f"**{literal(model.attributes[j].show(model.values[k, j]))}**"
-            for j in cared[:CARD_LINES]
-        ]
-        if len(cared) > CARD_LINES:
-            lines.append(f"- and {len(cared) - CARD_LINES:,} more, under “In full”")
-        sentence = literal(wording.portrait(model, k, cohort.classes, subject="It"))
-        card = cards[place % across]
-        card.markdown("\n\n".join([f"#### {literal(names[k])}", "\n".join(lines), sentence]))
-        card.caption(wording.record_sentence(extracted, k, records(extracted, cohort)[k]))
+def show_portraits(study: Study) -> None:
+    extracted = study[PROTOTYPES]
+    names, shown = prototype_names(extracted.model, study.cohort.classes), commonest(extracted)
+    if len(names) > len(shown):
+        label = f"Prototypes to show, of {len(names)}"
+        shown = st.multiselect(label, range(len(names)), shown, names.__getitem__)
+    show(portraits_view(study, shown))
 
 
-def show_thresholds(extracted: Extracted, cohort: Cohort) -> None:
-    """Two prototypes side by side, with a choice of which and on which attributes."""
-    model, pair = extracted.model, _choose_pair(extracted, cohort)
-    shown = extracted.ranking.tolist()
-    if len(cohort.classes) > 2:  # what matters overall may not part these two
-        apart = model.shares_between(model.values[[pair[0]]], *pair)[0]
-        shown = np.argsort(-apart, kind="stable").tolist()
+def show_thresholds(study: Study) -> None:
+    pair = _choose_pair(study[PROTOTYPES], study.cohort)
+    shown = parting(study, pair)
     if len(shown) > SHOWN_AT_FIRST:
         shown = st.multiselect(
             f"Attributes to show, of {len(shown):,} (most important first)",
             shown,
             shown[:SHOWN_AT_FIRST],
-            model.names.__getitem__,
+            study[PROTOTYPES].model.names.__getitem__,
             max_selections=MOST_SHOWN,
         )
-    if shown:
-        sentence = wording.thresholds_sentence(extracted, pair, cohort.classes, shown[0])
-        show_chart(thresholds_chart(extracted, cohort, pair, tuple(shown)), sentence)
-    st.markdown(
-        "**How the votes vary.** Each fold rebuilt the panel, the SVM and the prototypes without "
-        "some of the patients. Trust a vote that most folds repeat."
-    )
-    varied = variation(extracted, cohort, pair)
-    show_table(wording.variation_table(extracted, varied, pair, cohort.classes), "votes")
+    show(thresholds_view(study, pair, shown))
 
 
-def show_importance(extracted: Extracted, validated: Validated, cohort: Cohort) -> None:
+def show_importance(study: Study) -> None:
     with st.spinner("Shuffling each attribute"):
-        own = svm_importance(extracted, validated.model, cohort)
-    chart = importance_chart(extracted, validated.model, cohort)
-    show_chart(chart, wording.importance_sentence(extracted, own))
+        blocks = list(importance_view(study))
+    show(blocks)
 
 
-def show_pruning(extracted: Extracted, validated: Validated, cohort: Cohort) -> None:
-    pruning = validate_pruning(extracted, validated, cohort)
-    st.markdown(
-        "Pruning drops the thresholds on which a prototype hardly differs from the others. "
-        + wording.suggestion_sentence(pruning)
-    )
+def show_pruning(study: Study) -> None:
+    pruning = validate_pruning(study[PROTOTYPES], picked(study).validated, study.cohort)
+    show(suggestion_view(pruning))
     levels = pruning.levels.tolist()
     level = st.slider(
         "Pruning level",
@@ -105,32 +60,7 @@ def show_pruning(extracted: Extracted, validated: Validated, cohort: Cohort) -> 
         format="%g%%",
         help="It changes this view only. Patients are explained with the whole prototypes.",
     )
-    position, model = levels.index(level), extracted.model
-    left, right = st.columns(2)
-    with left:
-        sentence = wording.pruning_sentence(pruning, position, model.cares.size)
-        show_chart(pruning_chart(pruning, position), sentence, key="pruning")
-    with right:
-        sentence = wording.remaining_sentence(prune(model, level))
-        show_chart(remaining_chart(extracted, cohort, level), sentence, key="remaining")
-        if len(model.labels) > MOST_PROTOTYPES or len(model.names) > MOST_BARS:
-            st.caption(
-                f"At most {MOST_PROTOTYPES} prototypes and {MOST_BARS} attributes are drawn. "
-                "The table has them all."
-            )
-    show_values(extracted, cohort, "pruned prototypes", level)
-
-
-def show_details(extracted: Extracted, cohort: Cohort) -> None:
-    show_values(extracted, cohort, "prototypes")
-    st.subheader("Fidelity by diagnosis", anchor=False)
-    show_table(wording.fidelity_table(extracted, cohort.classes), "fidelity")
-    st.subheader("How the search went", anchor=False)
-    show_chart(search_chart(extracted), progress_sentence(extracted.trace))
-
-
-def show_values(extracted: Extracted, cohort: Cohort, name: str, level: float = 0) -> None:
-    show_table(wording.prototype_table(extracted, cohort.classes, level), name)
+    show(pruning_view(study, pruning, levels.index(level)))
 
 
 def _choose_pair(extracted: Extracted, cohort: Cohort) -> tuple[int, int]:
@@ -138,7 +68,7 @@ def _choose_pair(extracted: Extracted, cohort: Cohort) -> tuple[int, int]:
     if len(model.labels) > 2:
         names = {
             k: f"{name}, nearest to {extracted.covered[k] / len(cohort):.0%} of patients"
-            for k, name in enumerate(wording.prototype_names(model, cohort.classes))
+            for k, name in enumerate(prototype_names(model, cohort.classes))
         }
         left, right = st.columns(2)
         with left:

@@ -1,1 +1,0 @@
-"""Plotly figures, drawn once for the pages and the report."""

@@ -1,0 +1,1 @@
+"""Who is in the study. These views import neither numba nor scikit-learn."""

@@ -1,0 +1,1 @@
+"""Why the model gives its diagnoses: the prototypes, and one patient among them."""

@@ -1,0 +1,128 @@
+"""How was it done? The paragraph names what ran on this study, and nothing that did not."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from svmea_core.data.names import counted, listed
+from svmea_core.evaluation.metrics import in_sentence
+from svmea_core.panels.front import TOLERANCE
+from svmea_core.prototypes.extraction import MOST_SYNTHETIC_VALUES
+from svmea_core.prototypes.selection import MOST_ATTRIBUTES
+from svmea_core.study.evidence.verdict import judged_metric, today_is_marked, todays_tests
+from svmea_core.study.panels import picked
+from svmea_core.study.steps.front import FRONT, search_tariff
+from svmea_core.study.steps.protocols import STAGED
+from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.steps.svm import effort
+from svmea_core.study.study import Study
+from svmea_core.svm.recipe import INNER_FOLDS
+from svmea_core.views.blocks import View
+from svmea_core.views.panels.performance import scale_notes
+from svmea_core.views.words import in_points, metric_name
+
+MOST_NAMED = 50
+_SCALINGS = {
+    "robust": "by the mean of their rank and their place between percentiles 2.5 and 97.5",
+    "rank": "by rank",
+    "minmax": "between their smallest and largest values",
+}
+_KERNELS = {"rbf": "radial", "linear": "linear", "polynomial": "polynomial", "sigmoid": "sigmoid"}
+_SCHEMES = {"ovo": "one against one", "ova": "one against all", "dag": "by a decision DAG"}
+
+
+def procedure_view(study: Study) -> View:
+    parts = _panels(study), _verdicts(study), _prototypes(study), _protocols(study)
+    yield " ".join(chain(*parts, scale_notes(study)))
+
+
+def _panels(study: Study) -> Iterator[str]:
+    settings, spec = study.settings, picked(study).validated.model.machine.spec
+    if np.isnan(study.cohort.values).any():
+        yield "Missing values were replaced by the median or the commonest category."
+    yield f"Measurements were scaled {_SCALINGS[settings.scaling]}."
+    weighting = "unweighted" if settings.metric == "accuracy" else "class-weighted"
+    scheme = f", with the classes separated {_SCHEMES[spec.scheme]}"
+    yield (
+        f"The models were {weighting} support vector machines (SVMs) with a "
+        f"{_KERNELS[spec.kernel]} kernel{scheme * (len(study.cohort.classes) > 2)}, "
+        "calibrated by Platt's method."
+    )
+    aim = metric_name(study)
+    if settings.metric == "specificity":
+        aim += f" at {100 * settings.recipe.required_sensitivity:g}% sensitivity"
+    price = "cost, shared fees included" if search_tariff(study).is_money else "the number of tests"
+    yield (
+        "A search by NSGA-II, with a full sweep where that was affordable, scored "
+        f"{len(study[FRONT].front.scored.scores):,} combinations of tests, C and gamma by "
+        f"{INNER_FOLDS}-fold cross-validation, trading a smooth measure of {aim} against {price}."
+    )
+    yield f"It recommended the cheapest panel within {in_points(TOLERANCE)} of the best."
+    gamma = f" and gamma = {spec.gamma:.3g}" * (spec.kernel != "linear")
+    yield f"The reported model has C = {spec.C:.3g}{gamma}."
+    yield f"Thresholds were set on the training rows {_operating_aim(study)}."
+    yield (
+        f"All of this was repeated inside {effort(study).outer_folds} stratified outer folds "
+        "that kept each patient's rows together. Every score comes from the rows held out, "
+        "unless it is marked as the search's own. The 95% intervals are Wilson's for scores and "
+        "Wald's for paired differences, widened for repeated patients and for cross-validation."
+    )
+
+
+def _operating_aim(study: Study) -> str:
+    point = study.settings.operating_point
+    match point.aim:
+        case "balanced":
+            return "to weigh every class equally"
+        case "likeliest":
+            return "to give the likeliest diagnosis"
+        case "cost":
+            return (
+                f"for the least cost, at {point.missed_case:,.10g} for a missed case and "
+                f"{point.false_alarm:,.10g} for a false alarm"
+            )
+        case _:
+            return f"for a {point.aim} of {100 * point.target:g}%"
+
+
+def _verdicts(study: Study) -> Iterator[str]:
+    stated = study.settings.evidence
+    today = listed(todays_tests(study), MOST_NAMED) if today_is_marked(study) else "all tests"
+    yield (
+        f"A verdict compares a panel or protocol with today's ({today}) on the same patients, with "
+        f"a non-inferiority margin of {in_points(stated.margin)} of "
+        f"{in_sentence(judged_metric(study))}."
+    )
+    if stated.external is not None:
+        yield "The final model was scored on a second table, with nothing refitted."
+
+
+def _prototypes(study: Study) -> Iterator[str]:
+    if (extracted := study.get(PROTOTYPES)) is None:
+        return
+    settings, width = study.settings.prototypes, len(extracted.model.names)
+    taught = (
+        "its support vectors" if settings.approach == "decompositional" else "the training rows"
+    )
+    if synthetic := min(settings.synthetic, MOST_SYNTHETIC_VALUES // width):
+        taught += (
+            f" and of {counted(synthetic, 'synthetic patient')}, each a mixture of two real ones"
+        )
+    yield (
+        f"Prototypes, at most {settings.per_class} per class, were evolved by cooperative "
+        f"coevolution to repeat the SVM's diagnoses of {taught}."
+    )
+    if width > MOST_ATTRIBUTES:
+        yield f"The SVM's attributes were first narrowed to at most {MOST_ATTRIBUTES} for them."
+    if settings.climbs:
+        yield "Their attributes were chosen by hill climbing."
+    if any(point.refining for point in extracted.trace):
+        yield "Their values and the attributes' weights were then refined by gradient descent."
+
+
+def _protocols(study: Study) -> Iterator[str]:
+    if study.get(STAGED):
+        staging = study.settings.staging
+        fees = f", and paid shared fees {'at every stage' if staging.new_visits else 'once'}"
+        yield f"Protocols had up to {staging.most_stages} stages{fees * bool(study.tariff.fees)}."

@@ -1,0 +1,1 @@
+"""What each budget buys: the front, one panel, and testing in stages."""

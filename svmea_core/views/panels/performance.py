@@ -1,0 +1,255 @@
+"""How well does the picked panel diagnose patients that it has not seen?"""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from svmea_core.data.cohort import Cohort
+from svmea_core.evaluation.curves import roc
+from svmea_core.evaluation.held_out import HeldOut
+from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, confusion, estimate
+from svmea_core.memo import memoised
+from svmea_core.panels.screening import MOST_ATTRIBUTES
+from svmea_core.study.panels import Panel, all_tests, picked
+from svmea_core.study.steps.svm import effort, orderable
+from svmea_core.study.study import Study
+from svmea_core.svm.fitting import INNER_ROWS, MOST_ROWS, ROWS_PER_ATTRIBUTE
+from svmea_core.views import go
+from svmea_core.views.blocks import (
+    Caution,
+    Chart,
+    Figures,
+    Heading,
+    Headline,
+    Note,
+    Table,
+    View,
+    side_by_side,
+)
+from svmea_core.views.panels.cautions import cautions
+from svmea_core.views.theme import ACCENT, MUTED, class_colours, escape, styled, translucent
+from svmea_core.views.words import list_tests, metric_name, percent
+
+MOST_CURVES = 8
+MEANINGS: dict[Metric, str] = {
+    "balanced_accuracy": "The share diagnosed correctly in each class, averaged over the classes.",
+    "accuracy": "The share of all patients diagnosed correctly.",
+    "sensitivity": "The share of patients with the disease whom the model finds.",
+    "specificity": "The share of patients without the disease whom the model clears.",
+    "auc": "How well the probabilities rank patients: 50% is guessing and 100% is perfect.",
+}
+
+
+def headline_view(study: Study) -> View:
+    yield Headline(headline(study, picked(study)))
+    yield from map(Caution, cautions(study, picked(study)))
+
+
+def performance_view(study: Study) -> View:
+    cohort, panel = study.cohort, picked(study)
+    record = panel.validated.held_out
+    yield from headline_view(study)
+    if panel.offer:
+        yield f"Its tests: {', '.join(list_tests(panel.names, 15))}."
+    yield Figures([(name, estimate(record, m), MEANINGS[m]) for m, name in METRIC_NAMES.items()])
+    yield method_note(study, panel)
+    charts = (
+        Chart(
+            partial(confusion_chart, record, cohort),
+            confusion_sentence(record, cohort),
+            "confusion",
+        ),
+        Chart(partial(roc_chart, record, cohort), roc_sentence(record), "ROC"),
+    )
+    yield from charts if len(cohort.classes) > 5 else [side_by_side(*charts)]
+    yield threshold_sentence(study, panel)
+    if len(cohort.classes) > 2:
+        yield Heading("Each class against the rest")
+        yield Table(class_table(study, panel), "classes")
+
+
+def method_note(study: Study, panel: Panel) -> Note:
+    return Note(" ".join([validation_note(study, panel), *scale_notes(study)]))
+
+
+def headline(study: Study, panel: Panel, reference: Panel | None = None) -> str:
+    """The panel's score and cost beside those of the reference, by default all tests."""
+    reference = reference or all_tests(study)
+    metric, show = study.settings.metric, study.tariff.show
+    score, theirs = (estimate(each.validated.held_out, metric) for each in (panel, reference))
+    spent = f"for {show(panel.cost)}" if study.tariff.is_money else f"with {show(panel.cost)}"
+    verb = "reaches" if panel.offer else "reach"
+    reaches = f"{panel.name} {verb} {score.value:.1%} {metric_name(study)} {spent}"
+    if set(panel.names) == set(reference.names):
+        return f"{reaches}."
+    against = f"for {reference.name.lower()} ({show(reference.cost)})"
+    if reference.names == orderable(study) and not study.tariff.is_money:
+        against = f"with all {show(reference.cost)}"
+    return f"{reaches}, against {theirs.value:.1%} {against}."
+
+
+def threshold_sentence(study: Study, panel: Panel) -> str:
+    cohort, thresholds = study.cohort, panel.validated.model.thresholds
+    if len(thresholds) > 2:
+        return "A patient gets the class whose probability is highest relative to its threshold."
+    return (
+        f"A patient is called “{cohort.classes[cohort.positive]}” when the calibrated probability "
+        f"is above {percent(thresholds[cohort.positive])}."
+    )
+
+
+def validation_note(study: Study, panel: Panel) -> str:
+    folds = effort(study).outer_folds
+    if panel.offer is None:
+        return (
+            "Every figure comes from patients that the model never saw: preprocessing, tuning and "
+            f"the threshold were repeated in each of {folds} folds. Ranges are 95% intervals."
+        )
+    return (
+        f"Every figure comes from patients that the search never saw. The whole search was "
+        f"repeated in each of {folds} folds, and each fold was scored with its own best panel "
+        "within this cost, so the figures estimate “search, then spend this much”. Ranges are "
+        "95% intervals."
+    )
+
+
+def scale_notes(study: Study) -> list[str]:
+    """The short cuts that a large or wide table called for."""
+    rows, width, notes = len(study.cohort), len(orderable(study)), []
+    if rows > effort(study).rows:
+        notes.append(
+            f"Tuning and the search used a sample of {effort(study).rows:,} of the {rows:,} rows "
+            "that keeps rare classes. Every row was held out once."
+        )
+    if rows > INNER_ROWS:
+        notes.append(
+            f"Each final model was fitted on at most {ROWS_PER_ATTRIBUTE:,} rows per test, and on "
+            f"{INNER_ROWS:,} to {min(rows, MOST_ROWS):,} in all."
+        )
+    if width > MOST_ATTRIBUTES:
+        notes.append(
+            f"Each search first narrowed the {width:,} attributes to at most {MOST_ATTRIBUTES} "
+            "promising ones, using its own training rows only."
+        )
+    return notes
+
+
+def class_table(study: Study, panel: Panel) -> pd.DataFrame:
+    """Each class against the rest."""
+    held_out, rows = panel.validated.held_out, []
+    for label, name in enumerate(study.cohort.classes):
+        about = held_out.about(label)
+        rows.append(
+            {
+                "Class": name,
+                "Rows": int(study.cohort.counts[label]),
+                "Sensitivity": str(estimate(about, "sensitivity")),
+                "Specificity": str(estimate(about, "specificity")),
+                "Threshold": percent(panel.validated.model.thresholds[label]),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+@memoised
+def confusion_chart(held_out: HeldOut, cohort: Cohort) -> go.Figure:
+    counts = confusion(held_out)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    names = [escape(name) for name in cohort.classes]
+    cell = "%{text:,}<br>%{z:.0%}" if len(names) <= 5 else "%{text:,}"
+    heatmap = go.Heatmap(
+        z=shares,
+        x=names,
+        y=names,
+        text=counts,
+        texttemplate=cell if len(names) <= 20 else "",
+        textfont={"size": 15 if len(names) <= 3 else 11, "color": "#10242B"},
+        colorscale=[[0, "#EEF4F5"], [1, "#5CC0C7"]],
+        zmin=0,
+        zmax=1,
+        xgap=3,
+        ygap=3,
+        showscale=False,
+        hovertemplate="%{text:,} with %{y} were called %{x}<extra></extra>",
+    )
+    return styled(
+        go.Figure(heatmap),
+        height=max(340, 22 * len(names), 90 * min(len(names), 5)),
+        xaxis={"title": "The model said", "type": "category", "showgrid": False},
+        yaxis={
+            "title": "True diagnosis",
+            "type": "category",
+            "autorange": "reversed",
+            "showgrid": False,
+        },
+    )
+
+
+def confusion_sentence(held_out: HeldOut, cohort: Cohort) -> str:
+    ill, called = held_out.labels == cohort.positive, held_out.predictions == cohort.positive
+    return (
+        f"The model found {held_out.count(ill & called):,} of the {held_out.count(ill):,} cases of "
+        f"“{cohort.classes[cohort.positive]}” and raised a false alarm in "
+        f"{held_out.count(~ill & called):,} of the other {held_out.count(~ill):,}."
+    )
+
+
+def roc_axes(figure: go.Figure) -> go.Figure:
+    """The frame of any ROC chart, with the diagonal of guessing."""
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": MUTED, "dash": "dot"})
+    axis = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+    return styled(
+        figure,
+        height=340,
+        xaxis={"title": "False alarms (1 − specificity)", **axis},
+        yaxis={"title": "Cases found (sensitivity)", **axis},
+    )
+
+
+def roc_line(held_out: HeldOut, label: int, name: str, colour: str) -> go.Scatter:
+    false_alarms, found = roc(held_out, label)
+    return go.Scatter(
+        x=false_alarms,
+        y=found,
+        mode="lines",
+        name=escape(name),
+        line={"color": colour, "width": 2},
+        hovertemplate="%{y:.0%} found, %{x:.0%} false alarms",
+    )
+
+
+@memoised
+def roc_chart(held_out: HeldOut, cohort: Cohort) -> go.Figure:
+    """The disease against the rest, and with a few classes each of the others too."""
+    colours, k = class_colours(cohort), len(cohort.classes)
+    labels = range(k) if 2 < k <= MOST_CURVES else [cohort.positive]
+    figure = go.Figure([roc_line(held_out, c, cohort.classes[c], colours[c]) for c in labels])
+    figure.add_scatter(
+        x=[1 - estimate(held_out, "specificity").value],
+        y=[estimate(held_out, "sensitivity").value],
+        mode="markers",
+        name="Threshold in use",
+        marker={
+            "color": ACCENT,
+            "size": 12,
+            "line": {"color": translucent(ACCENT, 0.3), "width": 6},
+        },
+        hovertemplate="%{y:.0%} found, %{x:.0%} false alarms",
+    )
+    return roc_axes(figure)
+
+
+def roc_sentence(held_out: HeldOut) -> str:
+    area = estimate(held_out, "auc").value
+    if held_out.n_classes == 2:
+        return (
+            "Given one patient with the disease and one without, the model gives the right one "
+            f"the higher probability {area:.0%} of the time (the AUC)."
+        )
+    return (
+        "Given one patient of a class and one of any other, the model gives the right one the "
+        f"higher probability {area:.0%} of the time on average (the AUC)."
+    )

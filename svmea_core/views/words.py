@@ -1,0 +1,35 @@
+"""Figures and lists as every view words them."""
+
+import math
+from collections.abc import Sequence
+
+from svmea_core.evaluation.intervals import Estimate
+from svmea_core.evaluation.metrics import in_sentence
+from svmea_core.study.study import Study
+
+
+def points(figure: Estimate) -> str:
+    """A difference of shares in percentage points."""
+    return format(figure.times(100), "+z.1f")
+
+
+def in_points(margin: float) -> str:
+    return f"{100 * margin:g} point{'s' * (margin != 0.01)}"
+
+
+def percent(probability: float) -> str:
+    """With more decimals near 0% and 100%, where a rare disease's cut-offs lie."""
+    room = max(100 * min(probability, 1 - probability), 0.01)
+    return f"{probability:.{max(1, 1 - math.floor(math.log10(room)))}%}"
+
+
+def list_tests(names: Sequence[str], most: int) -> list[str]:
+    """The names, cut short with "and 12 more" when there are too many."""
+    if len(names) <= most:
+        return list(names)
+    return [*names[: most - 1], f"and {len(names) - most + 1:,} more"]
+
+
+def metric_name(study: Study) -> str:
+    """The study's metric, for the middle of a sentence."""
+    return in_sentence(study.settings.metric)
