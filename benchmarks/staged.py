@@ -24,10 +24,10 @@ from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.study.panels import Panel, offered_panels, picked
-from svmea_core.study.staged_wording import gain_sentence
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.svm import orderable_cohort
 from svmea_core.study.study import Study
+from svmea_core.views.panels.protocols import gain_sentence
 
 SETS = {  # name: seeds
     "statlog_heart": 20,

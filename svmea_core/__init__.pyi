@@ -18,8 +18,6 @@ from .report.page import report_html as report_html
 from .study.evidence.external import validate_externally as validate_externally
 from .study.evidence.external import with_external as with_external
 from .study.evidence.subgroups import subgroups as subgroups
-from .study.evidence.summary import EVIDENCE_STEPS as EVIDENCE_STEPS
-from .study.evidence.summary import evidence_summary as evidence_summary
 from .study.evidence.verdict import TODAY as TODAY
 from .study.evidence.verdict import judge as judge
 from .study.evidence.verdict import picked_verdict as picked_verdict
@@ -50,6 +48,8 @@ from .study.storage.file import save_study as save_study
 from .study.storage.prototypes_file import open_prototypes as open_prototypes
 from .study.storage.prototypes_file import prototypes_json as prototypes_json
 from .study.study import Study as Study
-from .study.summary import comparison_summary as comparison_summary
-from .study.summary import summarise as summarise
 from .svm.classifier import SVMClassifier as SVMClassifier
+from .views.evidence.summary import EVIDENCE_STEPS as EVIDENCE_STEPS
+from .views.evidence.summary import evidence_summary as evidence_summary
+from .views.methods.comparison import comparison_summary as comparison_summary
+from .views.panels.summary import summarise as summarise

@@ -82,9 +82,9 @@ def predict(
 
 def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["Study", str]:
     from svmea_core.study.panels import ALL_TESTS, within_budget
-    from svmea_core.study.pick import pick_name
     from svmea_core.study.steps.front import FRONT
     from svmea_core.study.steps.prototypes import PROTOTYPES
+    from svmea_core.views.pick import pick_name
 
     if everything:
         study = replace(study, pick=ALL_TESTS)
@@ -96,8 +96,8 @@ def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["
 
 
 def _with_protocol(study: "Study", budget: int | None) -> tuple["Study", str]:
-    from svmea_core.study.staged_wording import protocol_label
     from svmea_core.study.steps.protocols import STAGED, current_protocol, protocol_within
+    from svmea_core.views.panels.protocols import protocol_label
 
     study = watch(study.work(STAGED))
     study = study if budget is None else protocol_within(study, budget)

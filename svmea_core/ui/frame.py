@@ -6,7 +6,6 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from svmea_core.errors import InputError
-from svmea_core.study.pick import pick_name
 from svmea_core.study.study import Study
 from svmea_core.ui.data.opening import run_everything
 from svmea_core.ui.downloads import tab_offers
@@ -16,6 +15,7 @@ from svmea_core.ui.saving import ask_before_replacing, show_saving
 from svmea_core.ui.server.warming import import_analysis, warm_up_soon
 from svmea_core.ui.session import current_study, set_study, visitor
 from svmea_core.ui.text import literal
+from svmea_core.views.pick import pick_name
 
 # These pages import neither numba nor scikit-learn, so they open without waiting for them.
 _LIGHT_PAGES = ("Data", "Costs")

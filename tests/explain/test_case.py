@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import svmea_core as svmea
 from svmea_core.data.cohort import Attribute
 from svmea_core.data.examples import load_example
-from svmea_core.explain import wording
 from svmea_core.explain.counterfactual import counterfactual, is_fixed
 from svmea_core.explain.flags import flag, shifted_columns, training_ranges
 from svmea_core.explain.notes import reason_texts
@@ -17,6 +16,8 @@ from svmea_core.prototypes.model import Scale
 from svmea_core.study.patient import explainer
 from svmea_core.svm.fitting import fit_model
 from svmea_core.svm.recipe import Recipe
+from svmea_core.views.explanation import patient as wording
+from svmea_core.views.explanation import reasons
 
 PIMA = load_example("pima")[0].cohort
 GLUCOSE, BMI = 1, 5
@@ -107,7 +108,7 @@ def test_the_pyramid_adds_up_and_a_disagreement_is_said(iris_study):
     assert wording.disagreement(case) is None
     other = replace(case, probabilities=np.array([0.0, 0.0, 1.0]))
     assert "SVM says “Virginica” and the nearest prototype “Setosa”" in wording.disagreement(other)
-    assert wording.contest_names(other) == ("Setosa", "Virginica")
+    assert reasons.contest_names(other) == ("Setosa", "Virginica")
 
 
 def test_a_patient_without_values_gets_no_diagnosis(heart_study):
@@ -121,7 +122,7 @@ def test_a_model_that_learnt_nothing_is_at_its_threshold():
     study = svmea.new_study(frame, positive="ill", settings=svmea.Settings(effort="quick"))
     case = explainer(study.run(svmea.SVM, svmea.PROTOTYPES)).examine(values[:, 0])
     assert "is 50.0%, at the threshold of 50.0%" in wording.diagnosis_sentence(case)
-    assert "only prototype" in wording.pyramid_sentence(case)
+    assert "only prototype" in reasons.pyramid_sentence(case)
 
 
 def test_reasons_round_a_calculated_value_and_keep_a_typed_one():

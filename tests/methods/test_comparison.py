@@ -12,8 +12,8 @@ from svmea_core.methods.learners import Learnt, Terms
 from svmea_core.methods.trial import run_trial
 from svmea_core.panels.settings import EFFORTS
 from svmea_core.study.steps import comparison
-from svmea_core.study.summary import comparison_summary
 from svmea_core.svm.recipe import Recipe
+from svmea_core.views.methods.comparison import comparison_summary
 from svmea_core.work import Progress, finish
 
 TERMS = Terms(Tariff(), Recipe(), EFFORTS["quick"])

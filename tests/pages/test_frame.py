@@ -8,10 +8,10 @@ import pytest
 from svmea_core import open_study
 from svmea_core.data.examples import load_example
 from svmea_core.errors import InputError
-from svmea_core.study.pick import pick_name
 from svmea_core.study.steps.svm import SVM
 from svmea_core.study.study import Study
 from svmea_core.ui.text import literal
+from svmea_core.views.pick import pick_name
 from svmea_core.work import Progress
 
 

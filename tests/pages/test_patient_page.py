@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svmea_core.explain import wording
 from svmea_core.study.panels import ALL_TESTS, picked
 from svmea_core.study.patient import explainer
+from svmea_core.views.explanation import patient as wording
 
 
 def view(app, name):

@@ -15,8 +15,8 @@ from svmea_core.panels.staged.charging import stage_prices
 from svmea_core.panels.staged.protocol import follow
 from svmea_core.panels.staged.search import ProtocolSearch
 from svmea_core.panels.staged.settings import StagingSettings
-from svmea_core.study.staged_wording import gain_sentence
 from svmea_core.study.steps.protocols import STAGED
+from svmea_core.views.panels.protocols import gain_sentence
 from svmea_core.work import finish
 
 TARIFF = Tariff(

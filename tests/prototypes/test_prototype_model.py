@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from svmea_core.data.cohort import Attribute
 from svmea_core.data.scaling import fit_encoder
 from svmea_core.prototypes.model import PrototypeModel, Scale
-from svmea_core.prototypes.wording import prototype_names, votes
+from svmea_core.views.explanation.prototypes import prototype_names
+from svmea_core.views.explanation.thresholds import votes
 
 ATTRIBUTES = (
     Attribute("Glucose", unit="mg/dL", decimals=0),

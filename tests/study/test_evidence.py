@@ -8,14 +8,18 @@ from sklearn import metrics
 
 import svmea_core as svmea
 from svmea_core.evaluation.probabilities import calibration
-from svmea_core.study.cautions import cautions, chance_warning
-from svmea_core.study.evidence import tables, wording
 from svmea_core.study.evidence.subgroups import subgroups
-from svmea_core.study.evidence.summary import check_evidence, evidence_summary
 from svmea_core.study.evidence.verdict import TODAY, picked_verdict, todays_panel, with_evidence
 from svmea_core.study.steps.baselines import BASELINES
 from svmea_core.study.steps.cases import CASES, savings
-from svmea_core.study.wording import threshold_sentence
+from svmea_core.views.evidence.baselines import baseline_records, baselines_sentence
+from svmea_core.views.evidence.probabilities import calibration_sentence
+from svmea_core.views.evidence.subgroups import subgroups_sentence
+from svmea_core.views.evidence.summary import check_evidence, evidence_summary
+from svmea_core.views.evidence.threshold import predictive_sentence, total_cost
+from svmea_core.views.evidence.verdict import change_sentence, difference_sentence, money_sentence
+from svmea_core.views.panels.cautions import cautions, chance_warning
+from svmea_core.views.panels.performance import threshold_sentence
 
 QUICK = svmea.Settings(effort="quick")
 
@@ -48,7 +52,7 @@ def test_the_verdict_counts_money_and_errors(planted):
     study = with_evidence(planted, margin=0.08, patients_per_year=250)
     verdict = picked_verdict(study)
     assert verdict.outcome == "not worse"
-    assert "saves $59.00 per patient, or $14,750 a year" in wording.money_sentence(study, verdict)
+    assert "saves $59.00 per patient, or $14,750 a year" in money_sentence(study, verdict)
     (_, alarms, missed, _), (_, alarms_today, missed_today, _) = (
         metrics.confusion_matrix(study.cohort.labels, p.validated.held_out.predictions).ravel()
         for p in (svmea.picked(study), svmea.all_tests(study))
@@ -70,7 +74,9 @@ def test_todays_panel_is_validated_on_the_same_folds_and_priced(planted):
     assert today.model.names == ("twin", "noise")
     assert (today.held_out.folds == svmea.picked(study).validated.held_out.folds).all()
     assert picked_verdict(study).saving == 5900 - 1500
-    assert "drops “twin” and “noise”, and adds “a” and “b”" in wording.change_sentence(study)
+    assert "drops “twin” and “noise”, and adds “a” and “b”" in change_sentence(
+        study, svmea.picked(study)
+    )
     assert with_evidence(study, today=("twin",)).get(TODAY) is None
     assert picked_verdict(with_evidence(planted, today=("b", "a"))) is None
 
@@ -98,7 +104,7 @@ def test_class_weights_do_not_distort_the_probabilities(planted):
 
 @pytest.mark.parametrize("aim", ["sensitivity", "specificity"])
 def test_every_model_meets_a_target_on_held_out_patients(planted, aim):
-    records = tables.baseline_records(operating(planted, aim, 0.9).run(BASELINES))
+    records = baseline_records(operating(planted, aim, 0.9).run(BASELINES))
     for name in ("SVM", "Logistic regression", "Gradient boosting"):
         assert svmea.estimate(records[name], aim).value == pytest.approx(0.9, abs=0.04)
 
@@ -109,11 +115,11 @@ def test_prices_set_the_threshold_and_the_label_follows_it(planted):
     assert (record.predictions == (record.risks > 0.1)).all()
     _, alarms, missed, _ = metrics.confusion_matrix(record.labels, record.predictions).ravel()
     expected = 1500 + 100 * (900 * missed + 100 * alarms) / 900
-    assert tables.total_cost(study, 1500, record) == pytest.approx(expected)
+    assert total_cost(study, 1500, record) == pytest.approx(expected)
 
 
 def test_on_a_linear_problem_the_svm_is_said_to_be_no_better(planted):
-    said = wording.baselines_sentence(planted)
+    said = baselines_sentence(planted)
     assert "no better than logistic regression" in said
     assert "beats always naming the commonest class" in said
 
@@ -124,7 +130,7 @@ def test_nothing_learns_from_noise():
     study = svmea.new_study(frame.assign(diagnosis=np.arange(120) % 2), settings=QUICK)
     study = study.run(BASELINES)
     assert all(svmea.estimate(r, "auc").low < 0.5 for r in study[BASELINES].records.values())
-    assert "beats" not in wording.baselines_sentence(study)
+    assert "beats" not in baselines_sentence(study)
     assert "guessing" in evidence_summary(study)["sentences"][-1]
 
 
@@ -152,7 +158,7 @@ def test_subgroups_find_the_site_where_it_fails(planted):
     expected = metrics.balanced_accuracy_score(record.labels, record.predictions)
     assert south.figures["balanced_accuracy"].value == pytest.approx(expected)
     assert (north.rows, south.rows) == (750, 150)
-    assert "clearly lower for “south”" in wording.subgroups_sentence(planted, "site")
+    assert "clearly lower for “south”" in subgroups_sentence(planted, "site")
     bands = subgroups(planted, "noise")
     assert [band.rows for band in bands] == pytest.approx([225] * 4, abs=5)
     cut = float(bands[0].name.removeprefix("up to "))
@@ -195,21 +201,19 @@ def test_a_stand_in_chosen_by_other_folds_does_not_make_the_only_test_dispensabl
     assert case.folds < 5
     assert case.dropped["balanced_accuracy"].value == pytest.approx(-0.5)
     assert case.substituted["balanced_accuracy"].value == 0
-    assert "is the same (" in wording.difference_sentence(picked_verdict(study))
-    assert "No slope" in wording.calibration_sentence(svmea.picked(study).validated.held_out)
+    assert "is the same (" in difference_sentence(picked_verdict(study))
+    assert "No slope" in calibration_sentence(svmea.picked(study).validated.held_out)
 
 
 def test_the_commonest_class_is_no_rival_in_specificity(planted):
-    assert "commonest" not in wording.baselines_sentence(
-        with_evidence(planted, metric="specificity")
-    )
+    assert "commonest" not in baselines_sentence(with_evidence(planted, metric="specificity"))
 
 
 def test_an_extreme_threshold_is_stated_and_leaves_no_gap_in_a_sentence(planted):
     study = operating(planted, "cost", missed_case=5000)
     assert "above 0.020%" in threshold_sentence(study, svmea.picked(study))
     study = operating(planted, "cost", missed_case=1e9)
-    assert wording.predictive_sentence(study) == "No held-out patient got a negative result."
+    assert predictive_sentence(study) == "No held-out patient got a negative result."
 
 
 def test_a_model_is_likened_to_guessing_only_if_it_neither_ranks_nor_diagnoses(planted):

@@ -11,8 +11,8 @@ from svmea_core.data.dataset import Dataset
 from svmea_core.data.roles import with_merged
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.study.evidence.external import validate_externally, with_external
-from svmea_core.study.evidence.summary import evidence_summary
 from svmea_core.study.storage.file import read_study, study_bytes
+from svmea_core.views.evidence.summary import evidence_summary
 
 
 def patients(seed, n):

@@ -7,8 +7,6 @@ import pandas as pd
 import pytest
 
 import svmea_core as svmea
-from svmea_core.charts.staged import protocol_chart, protocol_traces
-from svmea_core.charts.staged_card import card_page
 from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.errors import InputError
 from svmea_core.evaluation.operating import OperatingPoint
@@ -20,8 +18,10 @@ from svmea_core.study.steps.protocols import (
     with_protocol,
 )
 from svmea_core.study.storage.file import read_study, study_bytes
-from svmea_core.study.summary import staged_summary
-from svmea_core.study.wording import percent
+from svmea_core.views.panels.protocol_card import card_page
+from svmea_core.views.panels.protocols import drawn_protocols, protocol_chart, protocol_traces
+from svmea_core.views.panels.summary import staged_summary
+from svmea_core.views.words import percent
 
 
 def longest(study):
@@ -154,7 +154,7 @@ def test_users_text_stays_text_on_the_card_and_the_chart():
     card = card_page(study, picked_protocol(study))
     assert "<i>" not in card
     assert all(f"&lt;i&gt;{word}" in card for word in ("cheap", "dear", "kind", "lab", "5"))
-    (trace,) = protocol_traces(study)
+    (trace,) = protocol_traces(study, drawn_protocols(study))
     assert "&lt;i&gt;cheap" in trace.hovertext[-1]
     assert trace.customdata is None
     assert len(protocol_chart(study).data) == 2

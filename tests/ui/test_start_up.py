@@ -10,15 +10,16 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 from svmea_core.data.examples import load_example
 from svmea_core.study.study import Study
-from svmea_core.ui import frame, server
+from svmea_core.ui import frame
+from svmea_core.ui.server import guards
 
 st.App = lambda main, **options: main()
 frame.warm_up_soon = lambda: None
 PagesManager.is_pages_directory_enabled = False
 app = AppTest.from_file(sys.argv[1], default_timeout=120)
-app.session_state[server.COOKIE] = "token"
+app.session_state[guards.COOKIE] = "token"
 assert not app.run().exception
-server.VISITORS.get("token").put(Study(*load_example("heart")))
+guards.VISITORS.get("token").put(Study(*load_example("heart")))
 assert not app.run().exception
 assert not app.switch_page("pages/costs.py").run().exception
 print(*sys.modules)

@@ -6,9 +6,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from svmea_core.charts.theme import escape
 from svmea_core.data.export import workbook
 from svmea_core.ui.text import literal
+from svmea_core.views.theme import escape
 
 PIECES = [*"\\`*_[]()<>#$|~&:!-+=.@ \n1aµ", "www.", "http://", "&amp;", "```"]
 

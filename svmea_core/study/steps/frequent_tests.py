@@ -1,11 +1,8 @@
 """The paper's other ways to choose a panel from the study's front."""
 
-from statistics import fmean
-
 import numpy as np
 import pandas as pd
 
-from svmea_core.evaluation.metrics import estimate
 from svmea_core.memo import memoised
 from svmea_core.methods import front_choices
 from svmea_core.study.inputs import setting
@@ -13,7 +10,6 @@ from svmea_core.study.panels import Panel, offered_panels
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.svm import effort, orderable_cohort
 from svmea_core.study.study import Step, Study
-from svmea_core.study.wording import metric_name
 from svmea_core.svm.model import Validated
 from svmea_core.work import Work
 
@@ -47,16 +43,6 @@ def weighted_panel(study: Study) -> Panel:
 def frequent_tests(study: Study) -> tuple[str, ...]:
     return front_choices.most_frequent(
         study[FRONT].front, study.cohort, study.settings.methods.frequent
-    )
-
-
-def frequent_sentence(study: Study) -> str:
-    validated, tariff = study[FREQUENT].at(study.settings.operating_point), study.tariff
-    spent = fmean(tariff.cost(model.names) for model in validated.fold_models)
-    return (
-        f"Held out, this way of choosing reaches "
-        f"{estimate(validated.held_out, study.settings.metric)} {metric_name(study)}. Each fold "
-        f"counted on its own front, and its tests came to {tariff.show(spent)} on average."
     )
 
 

@@ -12,7 +12,6 @@ from svmea_core.data.export import MOST_WORKBOOK_CELLS, csv_bytes
 from svmea_core.data.names import listed
 from svmea_core.data.read.reading import read_table
 from svmea_core.data.table import ReadOptions, Table
-from svmea_core.explain.wording import safe_decimals
 from svmea_core.memo import memoised
 from svmea_core.study.patient import explainer
 from svmea_core.study.predicting import file_notices, reading_options, scored_blocks
@@ -20,6 +19,7 @@ from svmea_core.study.scored_file import Tally, file_chunks
 from svmea_core.study.study import Study
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.text import literal, refusals
+from svmea_core.views.explanation.patient import safe_decimals
 
 PREVIEW_ROWS = 500
 _UPLOAD = "new patients"
