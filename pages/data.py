@@ -26,6 +26,7 @@ from svmea_core.ui.data.questions import (
     ask_about_leaks,
     ask_about_small_classes,
     ask_for_class_names,
+    has_suspected_class,
 )
 from svmea_core.ui.data.reading import choose_sheet, show_reading
 from svmea_core.ui.display import show_table
@@ -70,7 +71,8 @@ with target:
     choose_target(study)
 with positive:
     choose_positive(study)
-waits = bool(data.refusal) or data.choices.undecided or data.choices.unconfirmed
+asks = data.choices.undecided or data.choices.unconfirmed or has_suspected_class(data)
+waits = bool(data.refusal) or asks
 if run.button("Run everything", type="primary", icon=RUN_ICON, disabled=waits, width="stretch"):
     run_everything()
 if data.refusal:

@@ -62,7 +62,7 @@ def ask_about_leaks(study: Study) -> None:
 def ask_about_small_classes(study: Study) -> None:
     data, counts = study.data, study.data.class_patients
     small = [label for label, count in counts.items() if count < FEW_PATIENTS]
-    if _has_suspected_code(data):
+    if has_suspected_class(data):
         return
     if not small or not 2 < len(counts) <= MOST_CLASSES:
         return
@@ -79,7 +79,7 @@ def ask_for_class_names(study: Study) -> None:
     table, choices = study.data.table, study.data.choices
     codes = list(study.data.diagnoses.categories)
     coded = 2 <= len(codes) <= _SHOWN and all(map(_CODE.fullmatch, codes))
-    if study.results or not coded or _has_suspected_code(study.data):
+    if study.results or not coded or has_suspected_class(study.data):
         return
     with st.form(f"names {study.data.fingerprint}"):
         st.markdown(
@@ -122,7 +122,7 @@ def ask_about_codes(study: Study) -> None:
     apply_choices(study, with_codes(table, replace(choices, real_values=tuple(real)), missing))
 
 
-def _has_suspected_code(data: Dataset) -> bool:
+def has_suspected_class(data: Dataset) -> bool:
     """Whether one of the classes may only be a code for missing, which is asked first."""
     codes = suspected_codes(data.table, data.choices)
     return any(code.column == data.choices.target for code in codes)
