@@ -89,7 +89,8 @@ def run_command(line, monkeypatch, capsys):
 
 def keys(value):
     if isinstance(value, dict):
-        return set(value).union(*map(keys, value.values()))
+        inner = (each for key, each in value.items() if key != "categories")  # the table's labels
+        return set(value).union(*map(keys, inner))
     return set().union(*map(keys, value)) if isinstance(value, list) else set()
 
 
