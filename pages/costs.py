@@ -10,12 +10,12 @@ from svmea_core.data.names import counted, listed
 from svmea_core.data.tariff.edits import unpriced, with_price
 from svmea_core.data.tariff.file import read_tariff, tariff_frame
 from svmea_core.data.tariff.prices import UNIT_COST, Tariff
-from svmea_core.ui.data.opening import offer_upload
 from svmea_core.ui.display import show_table
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.session import replace_study, require_study, set_study
 from svmea_core.ui.tariff_editor import edit_tariff
 from svmea_core.ui.text import literal
+from svmea_core.ui.uploads import offer_upload
 
 
 def set_tariff(tariff: Tariff) -> None:

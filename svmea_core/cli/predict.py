@@ -41,10 +41,8 @@ def predict(
     It prints one CSV row per patient, by the study's picked panel. STUDY may also be a file
     written by `svmea share`.
     """
-    from svmea_core.data.export import csv_bytes
     from svmea_core.data.tariff.prices import to_cents
     from svmea_core.study import predicting, scored_file
-    from svmea_core.study.start import load_table
     from svmea_core.study.storage.file import open_study
     from svmea_core.study.storage.prototypes_file import open_prototypes
 
@@ -54,30 +52,26 @@ def predict(
         )
     if out:
         scored_file.check_destination(out, file)
-    if study_file.suffix.lower() == ".json":
-        if budget is not None or all_attributes or staged or out:
-            raise InputError("Shared prototypes are one model, and are scored to standard output.")
-        shared = open_prototypes(study_file).predict(file, read)
-        sys.stdout.buffer.write(csv_bytes(shared))
-        return
-    study = open_study(study_file)
-    patients = load_table(file, predicting.reading_options(study, read))
     cents = None if budget is None else to_cents(budget)
-    if staged:
-        study, name = _with_protocol(study, cents)
-        scored, notices = predicting.staged_blocks(study, patients), list(patients.notices)
+    if study_file.suffix.lower() == ".json":
+        if budget is not None or all_attributes or staged:
+            raise InputError("Shared prototypes are one model, with no other panel to choose.")
+        scorer, name = open_prototypes(study_file).scorer(), "the shared prototypes"
+    elif staged:
+        study, name = _with_protocol(open_study(study_file), cents)
+        scorer = predicting.protocol_scorer(study)
     else:
-        study, name = _with_panel(study, cents, all_attributes)
-        scored = predicting.scored_blocks(study, patients)
-        notices = predicting.file_notices(study, patients)
+        study, name = _with_panel(open_study(study_file), cents, all_attributes)
+        scorer = predicting.panel_scorer(study)
 
-    tally = scored_file.Tally()
+    patients, tally = scorer.read(file, read), scored_file.Tally()
+    scored = tally.watching(scorer.blocks(patients))
     if out:
-        scored_file.save(tally.watching(scored), len(patients.frame), out)
+        scored_file.save(scored, len(patients.frame), out)
     else:
-        sys.stdout.buffer.writelines(scored_file.csv_chunks(tally.watching(scored)))
+        sys.stdout.buffer.writelines(scored_file.csv_chunks(scored))
         sys.stdout.buffer.flush()
-    note("\n".join([f"Used {name}.", *notices, str(tally)]))
+    note("\n".join([f"Used {name}.", *patients.notices, str(tally)]))
 
 
 def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["Study", str]:

@@ -1,17 +1,26 @@
 """New patients, laid out as a model expects them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from svmea_core.data.cohort import Attribute
-from svmea_core.data.names import listed, match_names, unit_key
+from svmea_core.data.names import counted, listed, match_names, unit_key
 from svmea_core.data.read.cells import is_no_result, parse_results
 from svmea_core.data.read.columns import label_keys
-from svmea_core.data.table import Column, Table, as_categories, categorical, without_codes, written
+from svmea_core.data.table import (
+    Column,
+    Table,
+    as_categories,
+    as_numbers,
+    categorical,
+    without_codes,
+    written,
+)
 from svmea_core.errors import InputError
 
 
@@ -43,6 +52,46 @@ def patient_columns(table: Table, names: Sequence[str], known: Conventions) -> d
     return {name: columns[name] for name in names}
 
 
+def as_in_study(
+    table: Table,
+    attributes: Sequence[Attribute],
+    known: Conventions,
+    fractions: Collection[str],
+    optional: bool = False,
+) -> Table:
+    """The table with the numeric attributes as numbers on the study's scale.
+
+    A note in place of a number is missing, so that it costs no other patient their result.
+    `fractions` lie between 0 and 1 in the study, so 49% is 0.49. An `optional` attribute that has
+    no column gets an empty one.
+    """
+    if optional:
+        present = set(match_names(table.columns, known.names).values())
+        absent = {each.name: np.nan for each in attributes if each.name not in present}
+        table = replace(table, frame=table.frame.assign(**absent))
+    columns = patient_columns(table, [attribute.name for attribute in attributes], known)
+    changed, notices = {}, []
+    for attribute in attributes:
+        if attribute.categorical:
+            continue
+        name = columns[attribute.name]
+        numbers, unit, notes = _numbers(table, name, attribute)
+        if notes:
+            cells = counted(int(table.frame[name].isin(notes).sum()), "cell")
+            notices.append(f"“{name}”: {cells} of text read as missing ({listed(notes, 5)}).")
+        if (
+            unit == "%"
+            and attribute.name in fractions
+            and "%" not in attribute.name + attribute.unit
+        ):
+            numbers = numbers / 100
+            notices.append(f"“{name}”: percentages read as fractions, as the study has them.")
+        if numbers is not table.columns[name]:
+            changed[name] = numbers
+    frame = table.frame.assign(**changed)
+    return replace(table, frame=frame, notices=(*table.notices, *notices))
+
+
 def patient_values(table: Table, attributes: Sequence[Attribute], known: Conventions) -> np.ndarray:
     """Every row of the table as values of these attributes, whatever the order of its columns.
 
@@ -55,31 +104,53 @@ def patient_values(table: Table, attributes: Sequence[Attribute], known: Convent
         if attribute.categorical:
             labels = _labels(without_codes(table.columns[name], codes), table.units.get(name, ""))
             values[:, position] = _positions(labels, attribute)
-        else:
-            values[:, position] = without_codes(_numbers(table, name, attribute), codes)
+            continue
+        numbers, _, notes = _numbers(table, name, attribute)
+        if notes:
+            raise InputError(
+                f"“{name}” should hold numbers but has {listed(notes, 5)}. "
+                "Write a number there, or leave the cell empty."
+            )
+        values[:, position] = without_codes(numbers, codes)
     return values
 
 
-def _numbers(table: Table, name: str, attribute: Attribute) -> np.ndarray:
-    """A few rows may be all bounds or notes, and then the reader took them for labels."""
-    column, units = table.columns[name], {table.units.get(name, "")}
+def unknown_labels(
+    table: Table, attributes: Sequence[Attribute], known: Conventions, values: np.ndarray
+) -> np.ndarray:
+    """Where one of the `patient_values` is missing because the study has no such category."""
+    columns = patient_columns(table, [attribute.name for attribute in attributes], known)
+    unknown = np.zeros(values.shape, bool)
+    for index, attribute in enumerate(attributes):
+        if attribute.categorical:
+            codes = known.missing_codes.get(attribute.name, ())
+            cells = as_numbers(without_codes(table.columns[columns[attribute.name]], codes))
+            unknown[:, index] = np.isnan(values[:, index]) & ~np.isnan(cells)
+    return unknown
+
+
+def _numbers(table: Table, name: str, attribute: Attribute) -> tuple[np.ndarray, str, list[str]]:
+    """A column's numbers, the unit in its cells, and its texts that are no result.
+
+    A few rows may be all bounds or notes, and then the reader took them for labels.
+    """
+    column, unit, notes = table.columns[name], table.units.get(name, ""), []
+    units = {unit}
     if isinstance(column, pd.Categorical):
         texts = column.categories.tolist()
         found = parse_results(texts, table.options.decimal or ".")
-        strange = [text for text, n in zip(texts, found.numbers, strict=True) if not np.isfinite(n)]
-        if unreadable := [text for text in strange if not is_no_result(text)]:
-            raise InputError(
-                f"“{name}” should hold numbers but has {listed(unreadable, 5)}. "
-                "Write a number there, or leave the cell empty."
-            )
-        column, units = np.append(found.numbers, np.nan)[column.codes], set(found.units)
+        usable = np.isfinite(found.numbers)
+        notes = [t for t, ok in zip(texts, usable, strict=True) if not (ok or is_no_result(t))]
+        column = np.append(np.where(usable, found.numbers, np.nan), np.nan)[column.codes]
+        units = {each for each, ok in zip(found.units, usable, strict=True) if ok}
+        unit = min(units, default="")
     units = (units | {attribute.unit}) - {""}
     if len(set(map(unit_key, units))) > 1:
         raise InputError(
             f"“{name}” comes in the units {listed(sorted(units))} here and in the study. "
             "Convert it to the study's unit."
         )
-    return column
+    return column, unit, notes
 
 
 def _labels(column: Column, unit: str) -> pd.Categorical:

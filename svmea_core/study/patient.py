@@ -3,9 +3,8 @@
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.data.names import match_names
 from svmea_core.data.new_patients import patient_values
-from svmea_core.data.table import Table, as_categories
+from svmea_core.data.table import as_categories
 from svmea_core.errors import InputError
 from svmea_core.explain.explanation import Explainer
 from svmea_core.memo import memoised
@@ -14,8 +13,6 @@ from svmea_core.study.panels import picked
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.svm.model import Model
-
-MOST_CARRIED = 10  # of the columns that the study does not know, any of which may be an id
 
 
 def explainer(study: Study) -> Explainer:
@@ -37,19 +34,11 @@ def identifier_names(study: Study) -> tuple[str, ...]:
     )
 
 
-def id_columns(study: Study, table: Table) -> list[str]:
-    """The table's columns that may say who a patient is: identifiers, and any new to the study."""
-    identifiers = identifier_names(study)
-    known = match_names(table.frame.columns, study.data.choices.roles)
-    new = [column for column in table.frame if column not in known][:MOST_CARRIED]
-    return [*(column for column, name in known.items() if name in identifiers), *new]
-
-
 @memoised
 def find_row(study: Study, typed: str) -> int:
     """The position in the study's table of the first row with this identifier."""
     table = study.data.table
-    for column in id_columns(study, table):
+    for column in identifier_names(study):
         ids = as_categories(table.frame[column]).astype("str")
         if len(rows := np.flatnonzero(ids == typed.strip())):
             return int(rows[0])
@@ -62,7 +51,7 @@ def row_sentence(study: Study, row: int) -> str:
     cohort, table = study.cohort, study.data.table
     ids = [
         f"{column} {as_categories(table.frame[column].iloc[[row]])[0]}"
-        for column in id_columns(study, table)[:1]
+        for column in identifier_names(study)[:1]
         if table.frame[column].notna().iloc[row]
     ]
     who = f"Row {row + 1:,}" + "".join(f" ({each})" for each in ids)

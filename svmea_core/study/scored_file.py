@@ -30,7 +30,7 @@ class Tally:
         for block in blocks:
             self.patients += len(block)
             self.flagged += int((block["flags"] != "").sum())
-            self.diagnoses.update(block["prediction"].value_counts().to_dict())
+            self.diagnoses.update(block[_diagnosis(block)].value_counts().to_dict())
             yield block
 
     def __str__(self) -> str:
@@ -72,6 +72,11 @@ def save(blocks: Blocks, rows: int, path: Path) -> None:
     writing.write_atomically(path, file_chunks(blocks, rows, _is_excel(path)))
 
 
+def _diagnosis(results: pd.DataFrame) -> str:
+    """Shared prototypes have no SVM, and so no column `prediction`."""
+    return "prediction" if "prediction" in results else "prototype_prediction"
+
+
 def _is_excel(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
@@ -79,6 +84,7 @@ def _is_excel(path: Path) -> bool:
 def _holds_diagnoses(path: Path) -> bool:
     read = partial(pd.read_excel, engine="calamine") if _is_excel(path) else pd.read_csv
     try:
-        return {"prediction", "flags"} <= set(read(path, nrows=0))
+        header = read(path, nrows=0)
+        return "flags" in header and _diagnosis(header) in header
     except Exception:  # whatever cannot show its header is no earlier result
         return False

@@ -6,10 +6,10 @@ import pytest
 
 from svmea_core.errors import InputError
 from svmea_core.explain.notes import DISAGREEMENT, NO_VALUES
-from svmea_core.study import predicting
+from svmea_core.study import scorer
 from svmea_core.study.panels import ALL_TESTS
 from svmea_core.study.patient import explainer, row_sentence
-from svmea_core.study.predicting import predict, scored_blocks
+from svmea_core.study.predicting import panel_scorer, predict
 from svmea_core.study.start import load_table
 from svmea_core.study.steps.prototypes import PROTOTYPES
 
@@ -27,8 +27,8 @@ def frame(study):
 def test_blocks_change_nothing_and_ids_keep_their_order(study, frame, monkeypatch):
     frame = frame.assign(MRN=10**14 - np.arange(len(frame)), cost="own")
     whole = predict(study, frame)
-    monkeypatch.setattr(predicting, "BLOCK_CELLS", 600)
-    assert max(map(len, scored_blocks(study, load_table(frame)))) == 40
+    monkeypatch.setattr(scorer, "BLOCK_CELLS", 600)
+    assert max(map(len, panel_scorer(study).blocks(load_table(frame)))) == 40
     pd.testing.assert_frame_equal(predict(study, frame), whole, rtol=1e-5)
     assert whole["MRN"].astype(str).tolist() == frame["MRN"].astype(str).tolist()
     assert set(whole["input_cost"]) == {"own"}

@@ -1,20 +1,19 @@
 """Ways to begin a study: a bundled example, or the visitor's own file."""
 
-from collections.abc import Callable
 from io import BytesIO
 
 import streamlit as st
 
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.examples import EXAMPLES, load_example
-from svmea_core.data.read.grid import MOST_BYTES
 from svmea_core.data.roles import guess_choices
 from svmea_core.data.table import ReadOptions
 from svmea_core.study.study import Study
 from svmea_core.ui.data.reading import ask_how_to_read, read_upload
 from svmea_core.ui.server.warming import import_analysis
 from svmea_core.ui.session import begin_study, visitor
-from svmea_core.ui.text import literal, refusals
+from svmea_core.ui.text import literal
+from svmea_core.ui.uploads import offer_upload
 
 STUDY_MEGABYTES = 2048
 _CARDS_PER_ROW = 3
@@ -33,29 +32,6 @@ def offer_examples() -> None:
             st.button(example.title, on_click=open_example, args=[key], width="stretch")
             st.markdown(literal(example.summary))
             st.caption(literal(example.credit))
-
-
-def offer_upload(
-    label: str,
-    use: Callable[[bytes, str], None],
-    help: str | None = None,
-    megabytes: int = MOST_BYTES >> 20,
-) -> str:
-    """Hand an uploaded file to `use` once. If it is refused, say why and change nothing.
-
-    Returns the id of the refused file, or "".
-    """
-    uses = f"uploads of {label}"
-    file = st.file_uploader(
-        label, key=f"{label} {st.session_state.get(uses, 0)}", help=help, max_upload_size=megabytes
-    )
-    if file is None:
-        return ""
-    with refusals():
-        use(file.getvalue(), file.name)
-        st.session_state[uses] = st.session_state.get(uses, 0) + 1  # empties the uploader
-        st.rerun()
-    return file.file_id
 
 
 def offer_table_upload() -> None:

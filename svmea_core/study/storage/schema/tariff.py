@@ -1,6 +1,6 @@
 """Prices, in whole cents."""
 
 RECORDS = {
-    "Tariff": "prices fees currency",
+    "Tariff": "prices fees currency -notices",
     "Price": "cents group status needs bundle",
 }

@@ -1,0 +1,113 @@
+"""The one way from a file of new patients to their rows of results, whatever the model.
+
+Every row of the file gives one row, and every column that is not a test comes back as typed.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from svmea_core.data.names import match_names
+from svmea_core.data.new_patients import Conventions, as_in_study, patient_values, unknown_labels
+from svmea_core.data.table import ReadOptions, Table, as_categories
+from svmea_core.explain.flags import Flags, Ranges, flag, shifted_columns
+from svmea_core.parallel import together
+from svmea_core.study.start import Source, load_table
+from svmea_core.work import Progress, Work, finish
+
+BLOCK_CELLS = 400_000  # a block's rows times its attributes and classes
+BLOCKS_AT_ONCE = 4
+
+Score = Callable[[Table], pd.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A panel, a protocol or shared prototypes, with what it needs to read new patients."""
+
+    score: Score  # the results for some rows
+    ranges: Ranges  # of the attributes that it may use
+    classes: tuple[str, ...]
+    tests: tuple[str, ...]  # the study's; all other columns are handed back
+    known: Conventions
+    learnt: ReadOptions  # how the study's table was read
+    in_stages: bool = False  # a test that was not ordered may have no column
+
+    def reading_options(self, given: ReadOptions | None = None) -> ReadOptions:
+        return (given or ReadOptions()).for_new_patients(self.tests, self.learnt)
+
+    def read(self, patients: Table | Source, given: ReadOptions | None = None) -> Table:
+        """The patients, ready for `blocks`. Any refusal comes here, before a row is scored."""
+        if not isinstance(patients, Table):
+            patients = load_table(patients, self.reading_options(given))
+        ranges = self.ranges
+        shares = (ranges.median <= 1) & ~(ranges.highest > 1)
+        fractions = {a.name for a, share in zip(ranges.attributes, shares, strict=True) if share}
+        table = as_in_study(patients, ranges.attributes, self.known, fractions, self.in_stages)
+        return replace(table, notices=(*self._other_units(table), *table.notices))
+
+    def blocks(self, table: Table) -> Iterator[pd.DataFrame]:
+        """The results for a table from `read`, a bounded number of rows at a time."""
+        size = self._block_rows
+        starts = range(0, len(table.frame), size)
+        for first in range(0, len(starts), BLOCKS_AT_ONCE):
+            blocks = [
+                table.take(slice(start, start + size))
+                for start in starts[first : first + BLOCKS_AT_ONCE]
+            ]
+            yield from finish(together([partial(self._block, block) for block in blocks]))
+
+    def predict(self, patients: Table | Source, given: ReadOptions | None = None) -> pd.DataFrame:
+        """All the results. A data frame's own columns keep their types."""
+        table = self.read(patients, given)
+        scored = pd.concat(self.blocks(table), ignore_index=True)
+        if isinstance(patients, pd.DataFrame):
+            for position, name in enumerate(self.own_columns(table)):
+                if list(patients.columns).count(name) == 1:
+                    scored.isetitem(position, patients[name].reset_index(drop=True))
+        return scored
+
+    def own_columns(self, table: Table) -> list[str]:
+        """The user's columns, which stand in front of the results."""
+        known = match_names(table.frame.columns, self.known.names)
+        tests = set(self.tests)
+        return [name for name in table.frame if known.get(name) not in tests]
+
+    @property
+    def _block_rows(self) -> int:
+        return max(BLOCK_CELLS // (len(self.ranges.attributes) + len(self.classes)), 1)
+
+    def _block(self, table: Table) -> Work[pd.DataFrame]:
+        yield Progress(0.0)
+        scored, own = self.score(table), {}
+        taken = {"prediction", *scored}
+        for name in self.own_columns(table):
+            heading = name
+            while heading in taken or (heading != name and heading in table.frame):
+                heading = f"input_{heading}"
+            own[heading] = pd.Series(as_categories(table.frame[name])).astype("str")
+        return pd.concat([pd.DataFrame(own, index=scored.index), scored], axis="columns")
+
+    def _other_units(self, table: Table) -> list[str]:
+        ranges, step = self.ranges, -(-len(table.frame) // self._block_rows)
+        values = patient_values(table.take(slice(None, None, step)), ranges.attributes, self.known)
+        return [
+            f"“{ranges.attributes[index].name}” is probably in other units: its median is "
+            f"{median:.4g} in this file and {ranges.median[index]:.4g} in the study."
+            for index, median in shifted_columns(ranges, values).items()
+        ]
+
+
+def flagged_values(table: Table, ranges: Ranges, known: Conventions) -> tuple[np.ndarray, Flags]:
+    """The patients' values, and which of them are missing or unlike the study's."""
+    values = patient_values(table, ranges.attributes, known)
+    return values, flag(ranges, values, unknown_labels(table, ranges.attributes, known, values))
+
+
+def diagnoses(labels: np.ndarray, classes: tuple[str, ...], withheld: np.ndarray) -> pd.Series:
+    """Each patient's class by name, or nothing where it is withheld."""
+    codes = np.where(withheld, -1, labels)
+    return pd.Series(pd.Categorical.from_codes(codes, classes), dtype="str")
