@@ -19,7 +19,7 @@ from prototypes import load, tuned_svm
 
 from svmea_core import MAIN_STEPS, new_study
 from svmea_core.explain.shapley import background_rows, log_odds, shapley
-from svmea_core.study.predicting import scored_blocks
+from svmea_core.study.predicting import panel_scorer
 from svmea_core.study.scored_file import csv_chunks
 
 SETS = ("pima_diabetes", "statlog_heart", "ionosphere")
@@ -57,7 +57,8 @@ def batch_seconds() -> float:
     drawn = np.random.default_rng(0).integers(len(table.frame), size=BATCH)
     table = replace(table, frame=table.frame.iloc[drawn].reset_index(drop=True))
     start = time.process_time()
-    for _ in csv_chunks(scored_blocks(study, table)):
+    scorer = panel_scorer(study)
+    for _ in csv_chunks(scorer.blocks(scorer.read(table))):
         pass
     return time.process_time() - start
 

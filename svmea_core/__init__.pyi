@@ -29,6 +29,7 @@ from .study.panels import picked as picked
 from .study.panels import within_budget as within_budget
 from .study.patient import explainer as explainer
 from .study.predicting import predict as predict
+from .study.predicting import predict_staged as predict_staged
 from .study.settings import Settings as Settings
 from .study.start import new_study as new_study
 from .study.steps.baselines import BASELINES as BASELINES
@@ -39,7 +40,6 @@ from .study.steps.front import FRONT as FRONT
 from .study.steps.plans import MAIN_STEPS as MAIN_STEPS
 from .study.steps.protocols import STAGED as STAGED
 from .study.steps.protocols import picked_protocol as picked_protocol
-from .study.steps.protocols import predict_staged as predict_staged
 from .study.steps.protocols import protocol_within as protocol_within
 from .study.steps.prototypes import PROTOTYPES as PROTOTYPES
 from .study.steps.svm import SVM as SVM

@@ -21,6 +21,7 @@ def inspect(study: "Study", json: options.Json = False) -> None:
     from svmea_core.data.read.dialect import describe_dialect
 
     data, found = study.data, describe(study.data)
+    found["notices"] = [*found["notices"], *study.tariff.notices]
     if json:
         print_json(found)
         return

@@ -41,7 +41,7 @@ def announce(study: "Study") -> None:
     cohort, data = study.cohort, study.data
     disease = cohort.classes[cohort.positive]
     note(f"{data.size}; the disease is “{disease}” in “{data.choices.target}”.")
-    for notice in (*data.notices, *hints(study)):
+    for notice in (*data.notices, *study.tariff.notices, *hints(study)):
         note(notice)
 
 

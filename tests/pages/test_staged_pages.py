@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from svmea_core.study.steps.protocols import STAGED, picked_protocol, predict_staged, with_protocol
+from svmea_core.study.predicting import predict_staged
+from svmea_core.study.steps.protocols import STAGED, picked_protocol, with_protocol
 
 
 def on_stages(app):

@@ -10,10 +10,10 @@ import svmea_core as svmea
 from svmea_core.data.tariff.prices import Price, Tariff
 from svmea_core.errors import InputError
 from svmea_core.evaluation.operating import OperatingPoint
+from svmea_core.study.predicting import predict_staged
 from svmea_core.study.steps.protocols import (
     STAGED,
     picked_protocol,
-    predict_staged,
     protocol_within,
     with_protocol,
 )
@@ -58,7 +58,7 @@ def test_an_absent_value_names_the_test_to_order(study, patients, scored):
     protocol = picked_protocol(study).protocol
     first = predict_staged(study, patients[list(protocol.added_names(0))])
     early = scored["stage"] == 1
-    pd.testing.assert_frame_equal(first[early], scored[early])
+    pd.testing.assert_frame_equal(first[early], scored[early].drop(columns="Diagnosis"))
     waiting = first[~early]
     assert waiting.filter(regex="^pr").isna().all(axis=None)
     assert set(waiting["stage"]) == {2}

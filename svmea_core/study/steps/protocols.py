@@ -1,22 +1,16 @@
-"""Staged testing in a study: the step, the picked protocol, and new patients taken through it."""
+"""Staged testing in a study: the step, the picked protocol, and a patient taken through it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from svmea_core.data.cohort import Attribute
-from svmea_core.data.names import match_names
-from svmea_core.data.new_patients import patient_values
-from svmea_core.data.table import ReadOptions, Table
 from svmea_core.errors import InputError
 from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.panels.staged.nested import ProtocolFront, ProtocolOffer, validate_protocols
-from svmea_core.panels.staged.protocol import UNDECIDED, Outcome, Stage, follow
+from svmea_core.panels.staged.protocol import Outcome, Stage, follow
 from svmea_core.panels.staged.search import ProtocolSearch
 from svmea_core.study.inputs import OPERATING_POINT, PRICES, setting
-from svmea_core.study.start import Source, load_table
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.model import Model
@@ -80,53 +74,6 @@ def protocol_within(study: Study, budget: int) -> Study:
             f"{show(min(needed.values()))}."
         )
     return with_protocol(study, max(within, key=lambda offer: offer.search_score))
-
-
-def predict_staged(study: Study, patients: Table | Source) -> pd.DataFrame:
-    """One row per patient, in order, by the picked protocol.
-
-    `stage` is where the patient stopped and `cost` includes it. A patient who lacks one of that
-    stage's values gets no prediction; `order_next` names the tests. Cells of later stages are not
-    read, and their columns may be absent.
-    """
-    in_place = ReadOptions(keep_empty_rows=True)
-    table = patients if isinstance(patients, Table) else load_table(patients, in_place)
-    study = study.run(STAGED)
-    protocol, count = current_protocol(study).protocol, len(table.frame)
-    orders = np.full(count, "", object)
-
-    def assess(stage: int, rows: np.ndarray) -> np.ndarray:
-        model = protocol.stages[stage].model
-        values = _values(study, table, model.attributes, rows)
-        absent, names = np.isnan(values), np.array(model.names, object)
-        waiting = absent.any(axis=1)
-        orders[rows[waiting]] = ["; ".join(names[row]) for row in absent[waiting]]
-        probabilities = np.full((len(rows), len(model.priors)), np.nan)
-        probabilities[~waiting] = model.probabilities(values[~waiting])
-        return probabilities
-
-    outcome, classes = follow(protocol.stages, count, assess), study.cohort.classes
-    called = np.array(classes, object)[outcome.predictions]
-    by_class = zip(classes, outcome.probabilities.T, strict=True)
-    return pd.DataFrame(
-        {
-            "prediction": pd.Series(called).mask(outcome.predictions == UNDECIDED),
-            **{f"probability_{name}": column for name, column in by_class},
-            "stage": outcome.stages.astype(int) + 1,
-            "cost": protocol.running_costs[outcome.stages] / 100,
-            "order_next": orders,
-        }
-    )
-
-
-def _values(
-    study: Study, table: Table, attributes: tuple[Attribute, ...], rows: np.ndarray
-) -> np.ndarray:
-    """Only these rows' values, so that a note in another patient's cell is no error."""
-    choices, frame = study.data.choices, table.take(rows).frame
-    present = set(match_names(frame.columns, choices.roles).values())
-    absent = {a.name: np.nan for a in attributes if a.name not in present}
-    return patient_values(replace(table, frame=frame.assign(**absent)), attributes, choices)
 
 
 def lacking(model: Model, known: Mapping[str, float]) -> list[str]:

@@ -13,7 +13,6 @@ from svmea_core.study.evidence.verdict import TODAY, today_is_marked
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.study import Step, Study
-from svmea_core.ui.data.opening import offer_upload
 from svmea_core.ui.display import show
 from svmea_core.ui.evidence.todays_practice import ask_operating_point, ask_terms, state
 from svmea_core.ui.fields import bound
@@ -21,6 +20,7 @@ from svmea_core.ui.jobs import require_results
 from svmea_core.ui.panels.protocols import DESIGN
 from svmea_core.ui.session import require_study, set_study
 from svmea_core.ui.text import literal, refusals
+from svmea_core.ui.uploads import offer_upload
 from svmea_core.views.evidence.probabilities import probabilities_view
 from svmea_core.views.evidence.second_table import second_table_view
 from svmea_core.views.evidence.subgroups import subgroups_view

@@ -196,7 +196,7 @@ def comparison_summary(study: Study) -> dict[str, Any]:
         "metric": compared_metric(study),
         "seed": study.settings.seed,
         "cost_unit": cost_unit(study),
-        "notices": [*study.data.notices, *comparison_notes(study)],
+        "notices": [*study.data.notices, *study.tariff.notices, *comparison_notes(study)],
         "methods": [
             {
                 "key": entry.key,

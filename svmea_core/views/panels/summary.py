@@ -40,7 +40,7 @@ def summarise(study: Study) -> dict[str, Any]:
         "metric": study.settings.metric,
         "seed": study.settings.seed,
         "cost_unit": cost_unit(study),
-        "notices": [*study.data.notices, *scale_notes(study)],
+        "notices": [*study.data.notices, *study.tariff.notices, *scale_notes(study)],
         "warnings": list(study.data.warnings),
         "panels": [_panel(study, panel) for panel in offered_panels(study)],
         "all_attributes": _panel(study, all_tests(study)),

@@ -8,5 +8,5 @@ RECORDS = {
     "PrototypeModel": "scale labels values cares weights",
     "TracePoint": "per_class refining agreement",
     "Extracted": "model trace nearest importance pair fold_models predictions svm",
-    "SharedPrototypes": "classes fidelity accuracy missing_codes model",
+    "SharedPrototypes": "classes fidelity accuracy missing_codes model spans answers",
 }
