@@ -24,7 +24,7 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     sheet: str | None = None
     title_rows: int | None = None  # rows to skip at the top
-    header_rows: int | None = None  # 0, 1 or 2
+    header_rows: int | None = None  # 0 if there is no header
     pad_rows: bool = False  # a row with too few cells lacks its last ones
     keep_totals: bool = False  # totals, footnotes and repeated headers stay as rows
     keep_empty_rows: bool = False  # for new patients: every row stays, whatever it looks like
@@ -50,6 +50,22 @@ class ReadOptions:
             return set(self.as_typed)
         return {*self.as_typed, *set(names).difference(match_names(names, self.as_typed_except))}
 
+    def answers_for(self, names: Sequence[str]) -> dict[str, str]:
+        """The answer for each of a file's columns that has one."""
+        given = dict(self.answers)
+        matched = match_names(names, given) if given else {}
+        typed = {name: given[key] for key, name in match_names(given, names).items()}
+        return {name: given[key] for name, key in matched.items()} | typed
+
+
+@dataclass(frozen=True)
+class Question:
+    """A column that can be read in two ways, which `ReadOptions.answers` chooses between."""
+
+    column: str
+    text: str
+    answers: tuple[tuple[str, str], ...]  # each with its wording; the first was assumed
+
 
 @dataclass(frozen=True, eq=False)
 class Table(Memo):
@@ -62,6 +78,9 @@ class Table(Memo):
     format: str = "text"
     sheets: tuple[str, ...] = ()  # of the workbook that it came from
     units: dict[str, str] = field(default_factory=dict)  # taken out of a column's cells
+    # These two serve while the file is at hand, and are not saved with a study.
+    questions: tuple[Question, ...] = field(default=(), kw_only=True)
+    as_written: dict[str, pd.Categorical] = field(default_factory=dict, kw_only=True)  # if changed
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -78,7 +97,8 @@ class Table(Memo):
         frame = self.frame.iloc[rows].reset_index(drop=True)
         for name in frame.select_dtypes("category"):
             frame[name] = frame[name].cat.remove_unused_categories()
-        return replace(self, frame=frame)
+        as_written = {name: texts[rows] for name, texts in self.as_written.items()}
+        return replace(self, frame=frame, as_written=as_written)
 
 
 def holds_numbers(column: Column | pd.Series) -> bool:

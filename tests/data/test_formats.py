@@ -183,11 +183,11 @@ def test_the_size_limit_holds_unpacked(monkeypatch, format):
         read_table(raw, "packed")
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_loading():
+def test_a_stray_cell_in_the_far_corner_is_left_out_before_loading():
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
-        sheet.write("A1", "x")
+        sheet.write_column("A1", ["x", 1, 2])
         sheet.write("XFD1048576", 1)
-    with pytest.raises(InputError, match="unpacks to over"):
-        read_table(file.getvalue(), "corner.xlsx")
+    table = read_table(file.getvalue(), "corner.xlsx")
+    assert (list(table.frame["x"]), "XFD1048576" in table.notices[0]) == ([1, 2], True)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from svmea_core.data.read import delimited, grid
+from svmea_core.data.read import grid
+from svmea_core.data.read.formats import delimited
 from svmea_core.data.read.reading import read_table
 from svmea_core.data.table import ReadOptions
 from svmea_core.errors import InputError

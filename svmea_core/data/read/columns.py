@@ -1,68 +1,46 @@
 """One column's texts as numbers or as labels, with a sentence for each kind of change."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from svmea_core.data.names import (
-    counted,
-    listed,
-    name_key,
-    names_identifier,
-    unit_key,
-    unit_of,
-    words_of,
-)
-from svmea_core.data.read.cells import (
-    Results,
-    holds_codes,
-    holds_no_number,
-    is_missing,
-    is_no_result,
-    parse_results,
-)
+from svmea_core.data.names import counted, listed, unit_key, unit_of, words_of
+from svmea_core.data.read.cells import is_missing, is_no_result, parse_results
+from svmea_core.data.read.cells import label_keys as label_keys
+from svmea_core.data.read.cells.marks import Reading
+from svmea_core.data.read.cells.numbers import Results, holds_codes, holds_no_number
 from svmea_core.data.read.grid import Cells, Texts, as_texts
-from svmea_core.data.table import DecimalMark, written
+from svmea_core.data.read.labels import as_labels, as_tick_box, coded, is_yes_or_no
+from svmea_core.data.read.typed import CELLS_NAMED, Context, Typed
+from svmea_core.data.table import DecimalMark, Question, written
 
 NUMERIC_SHARE = 0.9  # a column stays numeric while this share of its filled cells are numbers
 FEW_GRADES = 5
-CELLS_NAMED = 5
-MOST_SPELLINGS = 1000  # a column with more different texts is no attribute's categories
-_SHORT_FORMS = (
-    {"y": "yes", "n": "no"},
-    {"m": "male", "f": "female"},
-    {"pos": "positive", "neg": "negative"},
-    {"t": "true", "f": "false"},
-)
+_ANSWERED: dict[str, Reading] = {"thousands": "thousands", "decimals": "decimals"}
 
 
-@dataclass(frozen=True, eq=False)
-class Typed:
-    column: Cells  # texts are then sorted labels, and code -1 is missing
-    changes: tuple[str, ...] = ()
-    unit: str = ""
-
-
-def typed(name: str, cells: Cells, decimal: DecimalMark, new_patients: bool = False) -> Typed:
-    """Identifiers of `new_patients` go back to the user, so no two spellings of them are merged."""
+def typed(name: str, cells: Cells, decimal: DecimalMark, context: Context | None = None) -> Typed:
+    context = context or Context()
     if not isinstance(cells, Texts):
-        return _finite(cells)
+        if context.answer != "no" and not (context.by_hand and _is_one_or_blank(cells)):
+            return _finite(cells)
+        cells = as_texts(cells)
     counts = np.bincount(cells.codes, minlength=len(cells.texts))
+    if ticked := as_tick_box(name, cells, counts, context):
+        return ticked
     filled = ~is_missing(cells.texts)
-    merge = not new_patients or not (names_identifier(name) or len(cells.texts) > MOST_SPELLINGS)
     words = filled.any() and holds_no_number(cells.texts)
-    if cells.labels or words or holds_codes(name, cells.texts):
-        return _labels(cells, filled, counts, merge)
-    results = parse_results(cells.texts, decimal)
+    labelled = cells.labels or context.answer == "label" or is_yes_or_no(cells.texts)
+    if labelled or words or holds_codes(name, cells.texts):
+        return as_labels(name, cells, counts, context)
+    reading = _ANSWERED.get(context.answer, context.mark)
+    results = parse_results(cells.texts, decimal, reading, cells.numbers)
     unit, alien = _common_unit(name, results, counts)
     notes = filled & (np.isnan(results.numbers) | alien)
     if _is_measurement(cells.texts, results, counts * filled, notes):
-        return _numbers(cells, results, notes, unit)
-    labels = _labels(cells, filled, counts, merge)
+        return _numbers(name, cells, results, notes, unit)
+    labels = as_labels(name, cells, counts, context)
     if alien.any():
         units = sorted(set(results.units) - {""})
         mix = f"the units {listed(units)}" if len(units) > 1 else f"“{units[0]}” and bare numbers"
@@ -74,19 +52,14 @@ def typed(name: str, cells: Cells, decimal: DecimalMark, new_patients: bool = Fa
 def as_typed(cells: Cells) -> Typed:
     """The column as labels, with no cell changed."""
     texts = cells if isinstance(cells, Texts) else as_texts(cells)
-    return Typed(_coded(texts, texts.texts))
+    return Typed(coded(texts, texts.texts))
 
 
-def label_keys(labels: list[str]) -> list[str]:
-    """A key for each label, which its other spellings share."""
-    keys = [name_key(label) for label in labels]
-    distinct = set(keys) - {""}
-    if len(distinct) == 1 and re.fullmatch(r"(\w)\1", min(distinct)):  # the genotypes AA, Aa and aa
-        return labels
-    for forms in _SHORT_FORMS:
-        if distinct <= {*forms, *forms.values()}:
-            return [forms.get(key, key) for key in keys]
-    return keys
+def _is_one_or_blank(numbers: np.ndarray) -> bool:
+    if np.fmax.reduce(numbers[:100], initial=1) != 1:  # spares a measurement the full pass
+        return False
+    ones = (numbers == 1).sum()
+    return bool(3 <= ones < len(numbers) and ones + np.isnan(numbers).sum() == len(numbers))
 
 
 def _common_unit(name: str, results: Results, counts: np.ndarray) -> tuple[str, np.ndarray]:
@@ -133,7 +106,7 @@ def _is_measurement(
     return not remarks or bool(worded and share >= 0.98)
 
 
-def _numbers(cells: Texts, results: Results, notes: np.ndarray, unit: str) -> Typed:
+def _numbers(name: str, cells: Texts, results: Results, notes: np.ndarray, unit: str) -> Typed:
     changes = []
     for which, change in [
         (notes, "of text read as missing"),
@@ -149,15 +122,18 @@ def _numbers(cells: Texts, results: Results, notes: np.ndarray, unit: str) -> Ty
             changes.append(f"{counted(len(rows), 'cell')} {change} ({', '.join(named)}{more}).")
     if unit:
         changes.append(f"the unit “{unit}” was taken out of the cells.")
-    if doubtful := results.doubtful:
-        at = next(position for position, text in enumerate(cells.texts) if doubtful[-5:] in text)
-        if results.numbers[at] % 1 == 0 or "," in doubtful:
-            changes.append(
-                f"“{cells.texts[at]}” was read as {written(results.numbers[at])}. If that is "
-                "wrong, set the decimal mark."
-            )
     finite = _finite(np.where(notes, np.nan, results.numbers)[cells.codes])
-    return Typed(finite.column, (*changes, *finite.changes), unit)
+    text = results.doubtful
+    question = _which_mark(name, text, results.numbers[cells.texts.index(text)]) if text else None
+    return Typed(finite.column, (*changes, *finite.changes), unit, question)
+
+
+def _which_mark(name: str, text: str, number: float) -> Question:
+    readings = [("decimals", number), ("thousands", round(number * 1000))]
+    if abs(number) >= 1000:
+        readings = [("thousands", number), ("decimals", number / 1000)]
+    said = f"“{text}” was read as {written(number)}, but it may mean {written(readings[1][1])}."
+    return Question(name, said, tuple((key, f"“{text}” is {written(n)}") for key, n in readings))
 
 
 def _finite(numbers: np.ndarray) -> Typed:
@@ -166,29 +142,3 @@ def _finite(numbers: np.ndarray) -> Typed:
         return Typed(numbers)
     change = f"{counted(infinite.sum(), 'infinite value')} read as missing."
     return Typed(np.where(infinite, np.nan, numbers), (change,))
-
-
-def _labels(cells: Texts, filled: np.ndarray, counts: np.ndarray, merge: bool) -> Typed:
-    """With `merge`, each label in its commonest spelling."""
-    texts = [text if held else "" for text, held in zip(cells.texts, filled, strict=True)]
-    if not merge or len(set(keys := label_keys(texts))) == len(set(texts)):
-        return Typed(_coded(cells, texts))
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
-        spellings[key][text] += count
-    usual = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in spellings.items()}
-    merged = [
-        f"{listed(sorted(set(seen) - {usual[key]}), 3)} read as “{usual[key]}”"
-        for key, seen in sorted(spellings.items())
-        if len(seen) > 1
-    ]
-    more = f"; and {len(merged) - CELLS_NAMED:,} more" if len(merged) > CELLS_NAMED else ""
-    change = f"{'; '.join(merged[:CELLS_NAMED])}{more}."
-    return Typed(_coded(cells, [usual[key] for key in keys]), (change,))
-
-
-def _coded(cells: Texts, texts: list[str]) -> Texts:
-    coded = pa.array([text or None for text in texts], pa.string()).dictionary_encode()
-    order = pc.array_sort_indices(coded.dictionary).to_numpy()
-    places = np.append(np.argsort(order), -1)[coded.indices.fill_null(-1).to_numpy()]
-    return Texts(places[cells.codes], coded.dictionary.take(order).to_pylist())

@@ -1,70 +1,31 @@
-"""How a text file is written: its encoding and the separator between its cells."""
+"""How a file was written, in words."""
 
-import csv
 import re
-from collections import Counter
+import shlex
 from collections.abc import Iterable
-from itertools import islice
-from typing import Any
 
-from charset_normalizer import from_bytes
-
-from svmea_core.data.read.cells import is_number, tidy
-from svmea_core.data.read.layout import SAMPLE_ROWS
 from svmea_core.data.table import Table
-from svmea_core.errors import InputError
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-SAMPLE_CHARACTERS = 200_000
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_ANY_SEPARATOR = re.compile(r"[\t;|,]")
-
-
-def decode(raw: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(raw, cp_isolation=encodings, threshold=float("inf"))
-    # The library's own ranking finds "â‚¬" likelier than "€" in a short price list.
-    match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
-    if match is None and encoding:
-        raise InputError(f"The file cannot be read in the encoding “{encoding}”. Name another.")
-    if match is None or "\0" in str(match):
-        raise InputError(
-            "The file is not readable as text and is in no format that svmea knows. Save the "
-            "table as an Excel workbook or as CSV in UTF-8, or name its encoding."
-        )
-    return str(match).lstrip("\ufeff").rstrip("\x1a"), match.encoding
-
-
-def lines_of(text: str) -> Iterable[str]:
-    return (line[0] for line in _LINE.finditer(text))
-
-
-def first_lines(text: str) -> list[str]:
-    """The first few whole lines: fewer when they are long, but at least twelve."""
-    lines: list[str] = []
-    size = 0
-    for line in islice(lines_of(text), SAMPLE_ROWS):
-        lines.append(line)
-        size += len(line)
-        if size > SAMPLE_CHARACTERS and len(lines) >= 12:
-            break
-    return lines
-
-
-def split(lines: Iterable[str], separator: str) -> Any:
-    """A csv reader of these lines."""
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def guess_separator(lines: list[str]) -> str:
-    lines = [line for line in lines if line.strip()]
-    if lines and "," not in lines[0] and all(is_number(tidy(line)) for line in lines[1:]):
-        return ";"  # one column, perhaps with decimal commas
-    best = max(SEPARATORS, key=lambda separator: _fit(lines, separator))
-    return best if _fit(lines, best) else ","
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "mac_roman": "Old Macintosh",
+    "gb18030": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+MOST_HINTS = 10
+ASSUMED = "cp1252"  # any bytes that are not Unicode fit it, so the file cannot show it to be right
+_NOT_UNICODE = "The file's encoding was assumed to be Western European (Windows-1252, or cp1252)."
 
 
 def describe_dialect(table: Table) -> str:
@@ -79,21 +40,24 @@ def describe_dialect(table: Table) -> str:
     return f"Read as {encoding} text with {separator} between cells and decimal {decimal}."
 
 
-def _fit(lines: list[str], separator: str) -> float:
-    """How evenly this separator cuts the lines, into cells that hold no other separator."""
-    if not any(separator in line for line in lines):
-        return 0.0
-    try:
-        rows = list(split(lines, separator))
-    except csv.Error:  # a cell as long as a whole line of a wide table
-        return 0.0
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0.0
-    count = max(widths.values())
-    cells = [cell.strip() for row in rows[-40:] for cell in row[:20]]
-    clean = sum(not _ANY_SEPARATOR.search(cell) or is_number(cell) for cell in cells) / len(cells)
-    if separator == " ":  # spaces also part words, and a number from its unit
-        plain = any(map(is_number, cells)) and not is_number(tidy(lines[-1]))
-        return (count / len(rows) + clean) * 0.9 if plain and count > 0.6 * len(rows) else 0.0
-    return count / len(rows) + clean * min(1, 2 * widths.total() / len(rows))
+def assumed_encoding(texts: Iterable[str]) -> list[str]:
+    """A notice that shows the first word which another encoding would spell differently."""
+    words = (word for text in texts if not text.isascii() for word in re.split("[ ,;]", text))
+    word = next((word[:30] for word in words if not word.isascii()), "")
+    return [f"{_NOT_UNICODE} If “{word}” is misspelt, choose another encoding."] if word else []
+
+
+def encoding_notice(table: Table) -> str:
+    return next((notice for notice in table.notices if notice.startswith(_NOT_UNICODE)), "")
+
+
+def reading_hints(table: Table) -> list[str]:
+    """How the command line answers what the pages ask about a file."""
+    hints = ["Name the encoding with --encoding, such as cp1251."] if encoding_notice(table) else []
+    for question in table.questions[:MOST_HINTS]:
+        options = (
+            f"--read {shlex.quote(f'{question.column}={answer}')} if {wording}"
+            for answer, wording in question.answers
+        )
+        hints.append(f"Answer with {', or '.join(options)}.")
+    return hints

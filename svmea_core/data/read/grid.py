@@ -1,16 +1,17 @@
 """A file's cells, whatever its format, before anyone says which are numbers. And the limits."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from svmea_core.data.names import counted
-from svmea_core.data.read.cells import tidy
-from svmea_core.data.table import DecimalMark, ReadOptions, written
+from svmea_core.data.table import ReadOptions, written
 from svmea_core.errors import InputError
 
 MOST_BYTES = 200 * 2**20
@@ -26,13 +27,14 @@ class Texts:
     codes: np.ndarray  # (rows,) positions in `texts`
     texts: list[str]  # tidy; "" is an empty cell
     labels: bool = False  # the file says that these are categories, even if they are digits
+    numbers: frozenset[str] = frozenset()  # the texts that a workbook holds as numbers
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, rows: np.ndarray) -> "Texts":
         codes, used = pd.factorize(self.codes[rows])
-        return Texts(codes, [self.texts[code] for code in used], self.labels)
+        return replace(self, codes=codes, texts=[self.texts[code] for code in used])
 
 
 Cells: TypeAlias = np.ndarray | Texts
@@ -47,20 +49,42 @@ class Grid:
     notices: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     laid_out: bool = False  # by a person, who may have added totals and empty rows
+    decimal_shown: bool = False  # the file shows its decimal mark, or the user gave it
+    gaps: frozenset[str] = frozenset()  # markers such as NA, in columns that arrived as numbers
 
 
-def as_texts(values: object, decimal: DecimalMark = ".", labels: bool = False) -> Texts:
-    """Any array of values as text."""
+class Span(NamedTuple):
+    """The first and last row and column of a merged cell."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+def as_texts(values: object, labels: bool = False, exactly: bool = False) -> Texts:
+    """Any array of values as text, which is tidied unless it is wanted `exactly`."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    return Texts(codes, [as_text(value, decimal) for value in distinct.tolist()], labels)
+    texts = [v if exactly and isinstance(v, str) else as_text(v) for v in distinct.tolist()]
+    return Texts(codes, texts, labels)
 
 
-def as_text(value: object, decimal: DecimalMark = ".") -> str:
+def as_text(value: object) -> str:
+    """Dates and times come out in ISO order, such as 2020-01-31 01:09:00."""
     if isinstance(value, str):
         return tidy(value)
     if pd.isna(value) is True:
         return ""
-    return written(value).replace(".", decimal) if isinstance(value, float) else tidy(str(value))
+    return written(value) if isinstance(value, float) else tidy(str(value))
+
+
+def tidy(text: str) -> str:
+    """The text without stray or invisible spaces, and with one spelling of each accent."""
+    if text[:2] == '="' and text.find('"', 2) == len(text) - 1:  # how exports shield it from Excel
+        text = text[2:-1]
+    if not text.isascii():
+        text = re.sub("[\u200b\u200e\u200f\ufeff]", "", unicodedata.normalize("NFC", text))
+    return " ".join(text.split())
 
 
 def cell_text(column: Cells, row: int) -> str:

@@ -9,10 +9,17 @@ import pandas as pd
 import streamlit as st
 
 from svmea_core.data.dataset import Dataset
-from svmea_core.data.read.dialect import SEPARATORS, describe_dialect
+from svmea_core.data.names import listed
+from svmea_core.data.read.dialect import (
+    ASSUMED,
+    ENCODINGS,
+    SEPARATORS,
+    describe_dialect,
+    encoding_notice,
+)
 from svmea_core.data.read.reading import read_table
 from svmea_core.data.roles import carried_over
-from svmea_core.data.table import DecimalMark, ReadOptions, Table
+from svmea_core.data.table import DecimalMark, Question, ReadOptions, Table
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show_table
@@ -23,22 +30,6 @@ T = TypeVar("T")
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, NOTICES_LISTED = 200, 100, 12
 _DECIMALS: dict[DecimalMark, str] = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
-_ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "mac_roman": "Old Macintosh",
-    "gb18030": "Simplified Chinese",
-    "big5": "Traditional Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-}
 # An upload's bytes and the options given for it: in memory only, and gone with its table.
 _UPLOADS: WeakKeyDictionary[Table, tuple[bytes, ReadOptions]] = WeakKeyDictionary()
 
@@ -62,10 +53,69 @@ def show_reading(study: Study) -> None:
     if preview.shape != table.frame.shape:
         st.caption(f"These are the first {len(preview):,} rows and {preview.shape[1]:,} columns.")
     if table in _UPLOADS:
-        raw, given = _UPLOADS[table]
-        if options := ask_how_to_read(given, f"reading {id(table)}", table):
-            with refusals():
-                _replace_table(study, read_upload(raw, table.name, options))
+        options = ask_how_to_read(_UPLOADS[table][1], f"reading {id(table)}", table)
+        if options:  # the answers name columns, which may now be named otherwise
+            _read_again(study, replace(options, answers=()))
+
+
+def open_questions(study: Study) -> tuple[Question, ...]:
+    """The reader's questions. They can be answered only while the file is at hand."""
+    table = study.data.table
+    return table.questions if table in _UPLOADS else ()
+
+
+def ask_about_reading(study: Study) -> None:
+    """Whatever the file leaves open: its encoding, then one doubtful column after another."""
+    table = study.data.table
+    if table not in _UPLOADS:
+        return
+    if notice := encoding_notice(table):
+        _ask_about_encoding(study, notice)
+    if not table.questions:
+        return
+    first, *others = table.questions
+    with st.container(border=True):
+        st.warning(
+            f"**{literal(f'How should “{first.column}” be read?')}** {literal(first.text)}",
+            icon=":material/help:",
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for answer, wording in first.answers:
+                assumed = answer == first.answers[0][0]
+                if st.button(
+                    literal(wording[0].upper() + wording[1:]),
+                    type="primary" if assumed else "secondary",
+                ):
+                    _answer(study, [(first.column, answer)])
+            if others:
+                if st.button(f"Keep all {len(table.questions)} as read", type="tertiary"):
+                    _answer(study, [(each.column, each.answers[0][0]) for each in table.questions])
+                columns = listed((question.column for question in others), 4)
+                st.caption(literal(f"A question follows for {columns}."))
+
+
+def _ask_about_encoding(study: Study, notice: str) -> None:
+    with st.container(border=True):
+        st.markdown(literal(notice))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            names = list(ENCODINGS)
+            chosen = st.selectbox(
+                "The file's encoding", names, names.index(ASSUMED), ENCODINGS.__getitem__, width=240
+            )
+            if st.button("Use this encoding"):
+                given = _UPLOADS[study.data.table][1]
+                _read_again(study, replace(given, encoding=chosen, answers=()))
+
+
+def _answer(study: Study, answers: list[tuple[str, str]]) -> None:
+    given = _UPLOADS[study.data.table][1]
+    _read_again(study, replace(given, answers=(*given.answers, *answers)))
+
+
+def _read_again(study: Study, options: ReadOptions) -> None:
+    table = study.data.table
+    with refusals():
+        _replace_table(study, read_upload(_UPLOADS[table][0], table.name, options))
 
 
 def choose_sheet(study: Study) -> None:
@@ -81,9 +131,7 @@ def choose_sheet(study: Study) -> None:
             width=400,
         )
         if chosen:
-            with refusals():
-                options = ReadOptions(sheet=chosen)
-                _replace_table(study, read_upload(_UPLOADS[table][0], table.name, options))
+            _read_again(study, ReadOptions(sheet=chosen))
 
 
 def ask_how_to_read(given: ReadOptions, key: str, table: Table | None = None) -> ReadOptions | None:
@@ -97,12 +145,12 @@ def ask_how_to_read(given: ReadOptions, key: str, table: Table | None = None) ->
                 separators = {sign: name.capitalize() for sign, name in SEPARATORS.items()}
                 options = replace(
                     options,
-                    encoding=_pick("Encoding", _ENCODINGS, given.encoding),
+                    encoding=_pick("Encoding", ENCODINGS, given.encoding),
                     separator=_pick("Between cells", separators, given.separator),
                 )
-        if text or (table and table.sheets):
+        if text or (table and table.format == "a workbook"):
             with st.container(horizontal=True):
-                headers = {0: "None", 1: "One", 2: "Two"}
+                headers = {0: "None", 1: "One", 2: "Two", 3: "Three"}
                 options = replace(
                     options,
                     decimal=_pick("Decimal mark", _DECIMALS, given.decimal),

@@ -2,7 +2,7 @@
 
 RECORDS = {
     "Dataset": "table choices",
-    "Table": "name frame notices options format sheets units",
+    "Table": "name frame notices options format sheets units -questions -as_written",
     "ReadOptions": """
         encoding separator decimal sheet title_rows header_rows pad_rows keep_totals
         keep_empty_rows as_typed answers -as_typed_except

@@ -1,7 +1,6 @@
 """Text with one row per line and a separator between cells: CSV, TSV and their kin."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,19 +9,26 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from svmea_core.data.names import counted, listed
-from svmea_core.data.read.cells import MISSING, guess_decimal, holds_codes, tidy
-from svmea_core.data.read.dialect import first_lines, guess_separator, lines_of, split
-from svmea_core.data.read.grid import SPARE_ROWS, Cells, Grid, Texts, check_shape, unique_names
-from svmea_core.data.read.layout import edges_of, find_layout
-from svmea_core.data.read.rows import is_footer
-from svmea_core.data.table import ReadOptions
+from svmea_core.data.read.cells import MISSING
+from svmea_core.data.read.cells.numbers import holds_codes, reads_either_way, shown_decimal
+from svmea_core.data.read.formats.separator import first_lines, guess_separator, split
+from svmea_core.data.read.formats.uneven import UNCLOSED, aligned
+from svmea_core.data.read.grid import (
+    SPARE_ROWS,
+    Cells,
+    Grid,
+    Texts,
+    check_shape,
+    tidy,
+    unique_names,
+)
+from svmea_core.data.read.layout.header import Rows, edges_of, find_layout
+from svmea_core.data.table import DecimalMark, ReadOptions
 from svmea_core.errors import InputError
 
 PART_CHARACTERS = 2**23
 _NUMBERS = {pa.int64(), pa.float64(), pa.null()}
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)  # Excel's first line
-_UNCLOSED = "A quotation mark {} is never closed. Close or remove it, or export the file again."
 
 
 def read_delimited(text: str, options: ReadOptions, all_text: bool = False) -> Grid:
@@ -34,7 +40,7 @@ def read_delimited(text: str, options: ReadOptions, all_text: bool = False) -> G
     try:
         return _read(text, options, all_text)
     except csv.Error as error:
-        raise InputError(_UNCLOSED.format("in the file")) from error
+        raise InputError(UNCLOSED.format("in the file")) from error
 
 
 def _read(text: str, options: ReadOptions, all_text: bool) -> Grid:
@@ -47,39 +53,80 @@ def _read(text: str, options: ReadOptions, all_text: bool) -> Grid:
         ends.append(reader.line_num)
     layout = find_layout(rows, replace(options, separator=separator))
     header, notices, start = layout.header, list(layout.notices), min(layout.start, len(rows))
-    sample = (cell for row in edges_of(rows[start:]) for cell in row if cell)
-    options = replace(layout.options, decimal=options.decimal or guess_decimal(sample, separator))
+    decimal, shown = _decimal_mark(rows[start:], separator, options.decimal)
+    options = replace(layout.options, decimal=decimal)
     if _has_row_names(header, rows[start:], lines[-1], separator):
         header = ["", *header]
         notices.append("The header is one name short, so the first column was taken as row names.")
     body = sum(map(len, lines[: ends[start]]))  # a position, which spares a copy of the text
-    names = unique_names(header)[0]
-    below = [row for row in rows[start:] if len(row) == len(names)]
-    verbatim = options.untouched(names)
-    typed = [
-        position
-        for position, (name, *texts) in enumerate(zip(names, *below, strict=True))
-        if all_text or name in verbatim or holds_codes(name, texts)
-    ]
     if not re.compile(r"\S").search(text, body):
         return Grid("text", header, [np.empty(0) for _ in header], options, tuple(notices))
+    names = unique_names(header)[0]
+    below = [row for row in rows[start:] if len(row) == len(names)]
+    samples = {name: texts for name, *texts in zip(names, *below, strict=True)}
+    verbatim = options.untouched(names)
+    as_text = verbatim | set(options.answers_for(names))
+    typed = [
+        position
+        for position, (name, texts) in enumerate(samples.items())
+        if all_text or name in as_text or holds_codes(name, texts) or reads_either_way(texts)
+    ]
     quotes = text.count('"', body)
     uneven = separator == " " or quotes % 2 or (quotes and text.find(f'{separator} "', body) >= 0)
     cells = None if uneven else _parse(text, body, len(header), typed, options)
     if cells is None or (quotes and _spans_lines(cells)):
-        aligned, padded = _aligned(text[body:], header, ends[start], options)
-        cells = _parse(aligned, 0, len(header), typed, options)
+        text, padded = aligned(text[body:], header, ends[start], options)
+        cells, body = _parse(text, 0, len(header), typed, options), 0
         notices += padded
+    if cells is not None and (late := _late_marks(cells, list(samples.values()), decimal)):
+        del cells
+        cells = _parse(text, body, len(header), typed + late, options)
     if cells is None:
         raise InputError("The rows do not line up. Check the separator, or export the file again.")
     check_shape(cells.num_rows, len(header), SPARE_ROWS)
     parsed, columns = cells.columns, []
     del cells
-    while parsed:  # each column is freed once converted, so the table is never held twice
-        columns.append(_cells(parsed.pop(0)))
-        if len(parsed) % 10 == 0:
+    for name in names:  # each column is freed once converted, so the table is never held twice
+        columns.append(_cells(parsed.pop(0), options.keep_empty_rows and name in verbatim))
+        if len(parsed) % 5 == 0:
             pa.default_memory_pool().release_unused()
-    return Grid("text", header, columns, options, tuple(notices), laid_out=True)
+    numeric = (t for t, c in zip(samples.values(), columns, strict=True) if type(c) is np.ndarray)
+    gaps = frozenset(["NA"] if any("NA" in texts for texts in numeric) else [])
+    return Grid(
+        "text",
+        header,
+        columns,
+        options,
+        tuple(notices),
+        laid_out=True,
+        decimal_shown=shown,
+        gaps=gaps,
+    )
+
+
+def _decimal_mark(
+    rows: Rows, separator: str, given: DecimalMark | None
+) -> tuple[DecimalMark, bool]:
+    """The file's decimal mark, and whether that is more than an assumption."""
+    cells = {cell for row in edges_of(rows) for cell in row}
+    if shown := given or shown_decimal(cells):
+        return shown, True
+    if separator == ";":  # the list separator of decimal-comma countries
+        return "," if any(re.search(r"\d,\d", cell) for cell in cells) else ".", False
+    return ".", separator == ","
+
+
+def _late_marks(cells: pa.Table, samples: list[list[str]], decimal: DecimalMark) -> list[int]:
+    """The columns whose first mark comes after the sample, if it may part thousands."""
+    late = []
+    for position, kind in enumerate(cells.schema.types):
+        if kind == pa.float64() and not any(decimal in cell for cell in samples[position]):
+            sizes = np.abs(cells.column(position).to_numpy())
+            marked = sizes[np.isfinite(sizes) & (sizes != sizes.round())]
+            three = (marked.round(3) == marked).all() and (marked.round(2) != marked).any()
+            if three and marked.min() >= 1 and marked.max() < 1000:
+                late.append(position)
+    return late
 
 
 def _has_row_names(header: list[str], rows: list[list[str]], line: str, separator: str) -> bool:
@@ -143,68 +190,9 @@ def _spans_lines(cells: pa.Table) -> bool:
     return any("\n" in text or "\r" in text for column in texts for text in column)
 
 
-def _cells(column: pa.ChunkedArray) -> Cells:
+def _cells(column: pa.ChunkedArray, exactly: bool) -> Cells:
     if column.type in _NUMBERS:
         return column.cast(pa.float64(), safe=False).to_numpy()
     coded = column.cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
-    return Texts(coded.indices.to_numpy(), [tidy(text) for text in coded.dictionary.to_pylist()])
-
-
-def _aligned(
-    body: str, header: list[str], above: int, options: ReadOptions
-) -> tuple[str, list[str]]:
-    """The rows written again at the header's width, or a refusal that names the odd line."""
-    separator, width = options.separator or ",", len(header)
-    needed = max((position + 1 for position, name in enumerate(header) if name), default=width)
-    reader, out = split(lines_of(body), separator), io.StringIO()
-    writer = csv.writer(out, delimiter=separator)
-    short: list[tuple[int, int]] = []  # the line and its number of cells
-    foot: list[tuple[int, int]] = []  # short rows that are harmless if no patient follows
-    line, last, ends_blank = above, above, False
-    for row in reader:
-        begins, line = line + 1, above + reader.line_num
-        if line > begins and any(_holds_rows(cell, separator, width) for cell in row):
-            raise InputError(_UNCLOSED.format(f"on line {begins:,}"))
-        if not "".join(row).strip():
-            writer.writerows([[""] * width] if len(row) > 1 else [])
-            continue
-        if "".join(row[width:]).strip():
-            raise InputError(
-                f"The rows do not line up: line {begins:,} has {counted(len(row), 'cell')} and the "
-                f"table has {counted(width, 'column')}. Look there for a stray separator, such as "
-                "a decimal comma outside quotation marks."
-            )
-        if len(row) < needed and is_footer([tidy(cell) for cell in row]):
-            foot.append((begins, len(row)))
-        else:
-            short += [*foot, (begins, len(row))] if len(row) < needed else foot
-            foot, last = [], begins
-            ends_blank |= len(row) >= needed and not row[needed - 1].strip()
-        writer.writerow(row[:width] + [""] * (width - len(row)))
-    if body.count('"') % 2 and re.search(rf'(^|[\n{re.escape(separator)}])"[^"]*\Z', body[-999:]):
-        raise InputError(_UNCLOSED.format("on the last line") + " The file may be cut short.")
-    cut = bool(short) and short[-1][0] == last and len(short) == 1
-    # Some programs leave off every empty cell at the end of a row. A lone short row is damage.
-    if short and not options.pad_rows and (len(short) == 1 or ends_blank):
-        raise InputError(_short_row(*short[0], needed, cut), option="--pad-rows")
-    padded = (
-        f"Read the cells lacking at the end of {counted(len(short), 'short row')} as empty "
-        f"(lines {listed((str(line) for line, _ in short), 5)})."
-    )
-    return out.getvalue(), [padded] if short else []
-
-
-def _holds_rows(cell: str, separator: str, width: int) -> bool:
-    """Whether a quoted cell has swallowed the rows below it."""
-    later = cell.splitlines()[1:]
-    counts = [line.count(separator) for line in later]
-    return separator != " " and any(count >= max(width - 1, 1) for count in counts)
-
-
-def _short_row(line: int, cells: int, width: int, last: bool) -> str:
-    cause = "The file seems to be cut short (truncated)" if last else "The rows do not line up"
-    return (
-        f"{cause}: line {line:,} has {counted(cells, 'cell')} and the table has "
-        f"{counted(width, 'column')}. Export it again or, if only empty cells are left off the "
-        "ends of rows, choose “Fill short rows”."
-    )
+    texts = coded.dictionary.to_pylist()
+    return Texts(coded.indices.to_numpy(), texts if exactly else list(map(tidy, texts)))

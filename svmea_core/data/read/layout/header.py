@@ -1,16 +1,20 @@
-"""Where a table begins on a sheet: title rows, then no header, one header row or two."""
+"""Where a table begins on a sheet: title rows, then no header, one header row or several."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, filterfalse, islice, zip_longest
+from itertools import filterfalse, islice
 
-from svmea_core.data.names import counted, is_unit, listed, name_key
-from svmea_core.data.read.cells import MISSING, is_no_result, is_number, tidy
+from svmea_core.data.names import counted, is_unit, listed
+from svmea_core.data.read.cells import MISSING, is_no_result, is_number
+from svmea_core.data.read.grid import Span, tidy
+from svmea_core.data.read.layout.names import joined, unit_in
 from svmea_core.data.table import ReadOptions
 from svmea_core.errors import InputError
 
 SAMPLE_ROWS = 200
+MOST_HEADER_ROWS = 4
 EDGE_COLUMNS = 30  # a wide table is judged by this many columns at each side
 
 Rows = list[list[str]]
@@ -24,32 +28,38 @@ class Layout:
     notices: tuple[str, ...]
 
 
-def find_layout(rows: Rows, options: ReadOptions) -> Layout:
+def find_layout(rows: Rows, options: ReadOptions, merged: Sequence[Span] = ()) -> Layout:
     """`rows` are the first rows of the file, stripped, with the empty ones."""
     edges = edges_of(rows)
     top, depth = options.title_rows, options.header_rows
     if top is None:
         top = _first_row(edges)
-        if depth in (None, 2) and _is_upper_header(edges, top):
+        # A name that is merged down to this row shows where the header begins.
+        tall = [s.top for s in merged if s.top < top <= s.bottom and _filled(edges[s.top]) > 1]
+        if tall:
+            top = min(tall)
+        elif depth in (None, 2) and _is_upper_header(edges, top):
             top, depth = top - 1, 2
     top = next((row for row in range(top, len(rows)) if any(rows[row])), len(rows))
     if top == len(rows):
         raise InputError("The file is empty. Choose a table with a header and rows under it.")
-    if depth is None:
-        lower = not options.keep_empty_rows and _is_lower_header(edges[top:])
-        depth = 0 if _is_patient(edges[top:]) else 2 if lower else 1
+    if depth is None and _is_patient(edges[top:]):
+        depth = 0
+    elif depth is None:
+        lower = _is_lower_header(edges[top:], options.keep_empty_rows)
+        depth = max(_merged_depth(rows, top, merged), 2 if lower else 1)
     notices = []
     if titles := [" ".join(filter(None, row))[:60] for row in rows[:top] if any(row)]:
         notices.append(
             f"Skipped {counted(len(titles), 'row')} above the table: {listed(titles, 2)}."
         )
-    header = rows[top]
     if depth == 0:
         header = [""] * Counter(len(row) for row in rows[top:] if any(row)).most_common(1)[0][0]
         notices.append("The first row holds values, not names, so the columns were numbered.")
-    elif depth == 2 and top + 1 < len(rows):
-        header = _joined(header, rows[top + 1])
-        notices.append("The column names were taken from two header rows.")
+    else:
+        header = joined(_spread(rows, top, depth, merged))
+    if depth > 1:
+        notices.append(f"The column names were taken from {depth} header rows.")
     found = replace(options, title_rows=top, header_rows=depth)
     return Layout(list(map(tidy, header)), top + depth, found, tuple(notices))
 
@@ -141,40 +151,37 @@ def _is_upper_header(rows: Rows, top: int) -> bool:
     return any(upper[1:]) and not upper[0].endswith(":") and not upper[0].startswith("#")
 
 
-def _is_lower_header(rows: Rows) -> bool:
-    """Whether the second row has units or names, too, over the columns of numbers."""
+def _is_lower_header(rows: Rows, new_patients: bool) -> bool:
+    """Whether the second row has units or names, too, over the columns of numbers.
+
+    Among new patients a row of words is a patient, unless the first row lacks its names or it holds
+    nothing but units.
+    """
     if len(rows) < 3 or rows[1] == rows[0] or not _only_words(rows[1]):
         return False
-    numeric = _numeric(rows[2:])
-    over = [rows[1][column] for column in numeric]
-    words = [cell for cell in over if _is_word(cell) and not is_no_result(cell)]
-    return any(map(_unit, words)) or len(set(words)) >= max(2, len(numeric) / 2)
+    upper, lower, numeric = rows[0], rows[1], _numeric(rows[2:])
+    words = {at: lower[at] for at in numeric if _is_word(lower[at]) and not is_no_result(lower[at])}
+    if len(words) > 1 and any(at and (not upper[at] or upper[at] == upper[at - 1]) for at in words):
+        return True
+    if new_patients:
+        units = (is_unit(cell.strip("()[]")) or cell == "-" for cell in lower if cell)
+        return bool(words) and all(units)
+    names = set(words.values())
+    return any(map(unit_in, names)) or len(names) >= max(2, len(numeric) / 2)
 
 
-def _unit(cell: str) -> str:
-    bare = cell.strip("()[]")
-    return bare if bare != cell or is_unit(bare) else ""
+def _merged_depth(rows: Rows, top: int, merged: Sequence[Span]) -> int:
+    """The rows that the header's tallest merged name spans."""
+    named = (s for s in merged if s.top == top and s.left < len(rows[top]) and rows[top][s.left])
+    return min(max((span.bottom - top + 1 for span in named), default=1), MOST_HEADER_ROWS)
 
 
-def _with_unit(name: str, cell: str) -> str:
-    unit = cell.strip("()[]")
-    return name if unit in ("", "-") or f"({unit})" in name else f"{name} ({unit})"
-
-
-def _latest(group: str, above: str) -> str:
-    return above or group
-
-
-def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    """One name from two rows: a name over its unit or description, or a group over its names."""
-    pairs = list(zip_longest(upper, lower, fillvalue=""))
-    over = [above for above, below in pairs if below]
-    if all(over) and len(set(over)) == len(over):
-        units = any(_unit(below) for _, below in pairs)
-        return [_with_unit(above, below) if units else above for above, below in pairs]
-    groups = list(accumulate([above for above, _ in pairs], _latest))
-    counts = Counter(map(name_key, lower))
-    return [
-        f"{group} {below}".strip() if below and counts[name_key(below)] > 1 else below or above
-        for group, (above, below) in zip(groups, pairs, strict=True)
-    ]
+def _spread(rows: Rows, top: int, depth: int, merged: Sequence[Span]) -> Rows:
+    """The header's rows, with each merged name in every column that it spans."""
+    header = [list(row) for row in rows[top : top + depth]]
+    for span in merged:
+        if top <= span.top < top + len(header):
+            row = header[span.top - top]
+            for column in range(span.left + 1, min(span.right + 1, len(row))):
+                row[column] = row[span.left]
+    return header
