@@ -63,105 +63,113 @@ class _Column:
         return parse_results(self.cells.texts, self.decimal).numbers[self.cells.codes]
 
     def has_label(self, text: str) -> bool:
-        return isinstance(self.cells, Texts) and not self.numeric and self.sample[text] > 1
-
-    def has_only_words(self) -> bool:
-        return not self.numeric and not any(map(is_number, self.sample))
+        return not self.numeric and self.sample[text] > 1
 
     def is_unique(self, row: int) -> bool:
-        return (
-            isinstance(self.cells, Texts) and (self.cells.codes == self.cells.codes[row]).sum() == 1
-        )
+        codes = self.cells.codes if isinstance(self.cells, Texts) else self.cells
+        return (codes == codes[row]).sum() == 1
+
+    def is_foreign(self, text: str) -> bool:
+        """A word among numbers or among ids such as P01, or a number among words."""
+        if is_no_result(text) or not self.sample:
+            return False
+        if is_number(text):
+            return not any(map(is_number, self.sample))
+        numbered = all(re.search(r"\d", other) for other in self.sample)
+        return self.numeric or (numbered and (" " in text or not re.search(r"\d", text)))
 
     def is_outside(self, row: int) -> bool:
         """Whether this row's number is under half the patients' least or over twice their most."""
         sizes, size = np.abs(self.numbers[self.body]), abs(self.numbers[row])
         return bool(size < np.fmin.reduce(sizes) / 2 or size > 2 * np.fmax.reduce(sizes))
 
+    def sums_up(self, row: int, above: np.ndarray, as_maximum: bool) -> bool:
+        """Whether this row's number is the sum or the unrounded mean of those above."""
+        known, value = self.numbers[above], self.numbers[row]
+        known = known[np.isfinite(known)]
+        if len(known) < 5:
+            return as_maximum
+        if as_maximum:
+            return bool(value >= known.max())
+        if value > known.max():
+            return bool(np.isclose(known.sum(), value, rtol=1e-4))
+        unrounded = known.min() < known.max() and value != round(value, 2)
+        return bool(unrounded and np.isclose(known.mean(), value, rtol=1e-6))
+
+
+Filled = list[tuple[_Column, str]]  # a row's cells that are not empty
+
 
 def foot_rows(grid: Grid, rows: np.ndarray) -> dict[int, str]:
     """Which of these filled rows are the table's foot, each with its caption."""
-    tail = rows[1:][-FOOT_ROWS:]
-    if len(grid.columns) < 2 or not len(tail):
+    if len(grid.columns) < 2 or len(rows) < 2:
         return {}
     half = MOST_COLUMNS // 2
     edges = grid.columns[:half] + grid.columns[half:][-half:]
     body = rows[: max(len(rows) - FOOT_ROWS, (len(rows) + 1) // 2)]
     columns = [_Column(cells, body, grid.options.decimal or ".") for cells in edges]
-    # Empty rows part a foot from the table, unless they part all its rows.
-    gaps = rows[1:][np.diff(rows) > 1]
-    parted = (
-        gaps[gaps > body[-1]].min(initial=rows[-1] + 1) if len(gaps) < len(rows) / 3 else np.inf
-    )
+    # An empty row parts a foot from the table, unless empty rows are all over it.
+    after_gaps = rows[1:][np.diff(rows) > 1]
+    apart = after_gaps[after_gaps > body[-1]] if 3 * len(after_gaps) < len(rows) else rows[:0]
     found: dict[int, str] = {}
-    unsure: dict[int, str] = {}  # rows with little in them, which are a foot only under a total
-    for row in tail[::-1].tolist():
+    unsure: dict[int, str] = {}  # a few words, which belong to the foot if a row above them does
+    for row in rows[:0:-1][:FOOT_ROWS].tolist():
         filled = [(column, text) for column in columns if (text := cell_text(column.cells, row))]
-        caption = filled[0][1][:60] if filled else ""
-        above = rows[rows < row]
-        if _is_total(filled, above, row):
-            found |= unsure | {row: "the sums of the columns" if is_number(caption) else caption}
+        if not filled:
+            break
+        caption, parted = " ".join(text for _, text in filled[:4])[:60], (apart <= row).any()
+        if _is_total(filled, row, rows[rows < row]):
+            found |= unsure | {row: caption}
             unsure = {}
-        elif not unsure and filled and _is_remark(filled, columns, row, row >= parted):
+        elif _is_labelled(filled):
+            break
+        elif not unsure and _is_remark(filled, row, filled[0][0] is columns[0], parted):
             found[row] = caption
-        elif len(filled) <= 2 and caption and not is_number(caption) and not _is_labelled(filled):
+        elif len(filled) <= 2 and not is_number(filled[0][1]):
             unsure[row] = caption
         else:
             break
     return dict(sorted(found.items()))
 
 
-def _is_labelled(filled: list[tuple[_Column, str]]) -> bool:
-    """Whether the row has one of the labels that patients have, such as a diagnosis."""
+def _is_labelled(filled: Filled) -> bool:
+    """Whether the row has a label that patients have, such as a diagnosis."""
     return any(column.has_label(text) for column, text in filled)
 
 
-def _is_total(filled: list[tuple[_Column, str]], above: np.ndarray, row: int) -> bool:
+def _is_total(filled: Filled, row: int, above: np.ndarray) -> bool:
     """A row with the caption of a total, or with the sums or the means of the rows above."""
-    if not filled:
-        return False
     first, caption = filled[0]
-    # "Total" is also a kind of gastrectomy, and Max a name, but then the rest is a patient's.
     named = bool(_SUMMARY.fullmatch(caption)) and first.is_unique(row)
-    if named and not _is_labelled(filled) and caption.lower() != "max":
+    maximum = named and caption.lower() == "max"  # or a patient's name
+    if named and not maximum and not _is_labelled(filled):
         return True
-    numeric = [c for c, text in filled if c.numeric and is_number(text) and c.numbers[row] != 0]
-    if len(above) < 5 or len(numeric) < (1 if named else 2):
-        return False
-
-    def matches(column: _Column) -> bool:
-        known, value = column.numbers[above], column.numbers[row]
-        known = known[np.isfinite(known)]
-        if len(known) < 2 or (named and value >= known.max()):
-            return len(known) >= 2
-        unrounded = known.min() < known.max() and value != round(value, 1)
-        mean = unrounded and np.isclose(known.mean(), value, rtol=1e-6)
-        return bool(mean or (value > known.max() and np.isclose(known.sum(), value, rtol=1e-4)))
-
-    measured = [column for column in numeric[:12] if np.ptp(column.numbers[above[:50]]) != 1]
-    return bool(measured) and all(map(matches, measured if len(measured) > 1 else numeric[:12]))
+    numeric = [column for column, text in filled if column.numeric and is_number(text)]
+    matches = [
+        column.sums_up(row, above, maximum) for column in numeric[:12] if column.numbers[row]
+    ]
+    return (
+        bool(matches) and all(matches) if maximum else sum(matches) >= max(2, 2 * len(matches) / 3)
+    )
 
 
-def _is_remark(
-    filled: list[tuple[_Column, str]], columns: list[_Column], row: int, parted: bool
-) -> bool:
+def _is_remark(filled: Filled, row: int, at_left: bool, parted: bool) -> bool:
     """A note, a line of a legend or a row of counts. `parted`: it comes after an empty row."""
     first, caption = filled[0]
-    if _is_labelled(filled):
-        return False
-    if len(filled) == 1 and first is columns[0] and first.is_unique(row) and is_caption([caption]):
+    worded = not is_number(caption) and first.is_unique(row)
+    if worded and len(filled) == 1:
+        aside = parted and (" " in caption or not at_left or first.is_foreign(caption))
+        return aside or (at_left and is_caption([caption]))
+    if worded and not first.is_foreign(caption):  # an id or a name like the others, or a key
+        last, meaning = filled[-1]
+        return parted and len(filled) == 2 and " " in meaning and last.is_foreign(meaning)
+    if worded and parted and len(filled) <= 3:
         return True
-    numbers = [column for column, text in filled if is_number(text)]
-    if not numbers:  # a patient without results still has an id like the others
-        like_an_id = len(filled) == 1 and not first.numeric and " " not in caption
-        noted = first.is_unique(row) and not is_no_result(caption) and len(filled) <= 3
-        return (
-            parted and noted and not (like_an_id and first is columns[0] and caption[-1].isdigit())
-        )
-    misplaced = [column.has_only_words() for column in numbers if not column.numeric]
-    if not parted and not any(misplaced):
+    numbers = [(column, text) for column, text in filled if is_number(text)]
+    misplaced = any(column.is_foreign(text) for column, text in numbers)
+    if not (parted or misplaced) or len(first.body) < 5:
         return False
-    outside = [column.is_outside(row) for column in numbers if column.numeric]
-    if any(misplaced):
-        return (parted and (any(outside) or not outside)) or 2 * sum(outside) > len(outside) > 1
-    return 2 * sum(outside) > len(outside) > 1 and len(first.body) >= 10
+    outside = [column.is_outside(row) for column, _ in numbers if column.numeric]
+    if parted and misplaced:
+        return any(outside) or not outside
+    return sum(outside) >= max(2, len(outside) / 2)
