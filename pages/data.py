@@ -28,7 +28,7 @@ from svmea_core.ui.data.questions import (
     ask_for_class_names,
     has_suspected_class,
 )
-from svmea_core.ui.data.reading import choose_sheet, show_reading
+from svmea_core.ui.data.reading import ask_about_reading, choose_sheet, open_questions, show_reading
 from svmea_core.ui.display import show_table
 from svmea_core.ui.session import close_study, current_study
 from svmea_core.ui.text import literal
@@ -72,11 +72,12 @@ with target:
 with positive:
     choose_positive(study)
 asks = data.choices.undecided or data.choices.unconfirmed or has_suspected_class(data)
-waits = bool(data.refusal) or asks
+waits = bool(data.refusal or open_questions(study)) or asks
 if run.button("Run everything", type="primary", icon=RUN_ICON, disabled=waits, width="stretch"):
     run_everything()
 if data.refusal:
     st.error(literal(data.refusal), icon=":material/error:")
+ask_about_reading(study)
 ask_about_diagnosis(study)
 ask_about_leaks(study)
 ask_about_small_classes(study)

@@ -27,10 +27,23 @@ def reading(
     encoding: Annotated[str | None, _valued("NAME", "The text encoding, such as cp1251.")] = None,
     decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
     pad_rows: Annotated[bool, Option("--pad-rows", help="Fill short rows with blanks.")] = False,
+    answers: Annotated[
+        list[str] | None,
+        Option(
+            "--read",
+            metavar="COL=ANSWER",
+            help="Answer a question about a column, such as Ferritin=thousands. Repeatable.",
+        ),
+    ] = None,
 ) -> "ReadOptions":
     from svmea_core import ReadOptions
 
-    return ReadOptions(encoding=encoding, decimal=decimal, sheet=sheet, pad_rows=pad_rows)
+    pairs = tuple(text.rpartition("=")[::2] for text in answers or ())
+    if not all(column for column, _ in pairs):
+        raise InputError("--read needs a column and an answer. Write it like Ferritin=thousands.")
+    return ReadOptions(
+        encoding=encoding, decimal=decimal, sheet=sheet, pad_rows=pad_rows, answers=pairs
+    )
 
 
 @takes(read=reading)

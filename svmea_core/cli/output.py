@@ -49,8 +49,9 @@ def hints(study: "Study") -> list[str]:
     """The options that answer the table's notices, which pages show too and so name none."""
     from svmea_core.data.codes import suspected_codes
     from svmea_core.data.dataset import FEW_PATIENTS
+    from svmea_core.data.read.dialect import reading_hints
 
-    data, found = study.data, []
+    data, found = study.data, reading_hints(study.data.table)
     if suspected_codes(data.table, data.choices):
         found.append("Declare a code for missing with --missing COL=CODE.")
     if any(count < FEW_PATIENTS for count in data.class_patients.values()):

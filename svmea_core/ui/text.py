@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from svmea_core.errors import InputError
+from svmea_core.errors import OUT_OF_MEMORY, InputError
 
 # Streamlit makes links, emoji, icons and arrows of these even after a backslash.
 _NEEDS_CODE_SPAN = re.compile(r"://|www\.|\S@\S|:\S+:|^(<->|<-|->|--)$", re.IGNORECASE)
@@ -34,3 +34,5 @@ def refusals() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(literal(error), icon=":material/error:")
+    except MemoryError:
+        st.error(OUT_OF_MEMORY, icon=":material/error:")

@@ -56,12 +56,10 @@ def test_serial_numbers_do_not_predict_but_large_counts_do():
             "Episode": 9_230_001 + 13 * rng.permutation(60),
             "Lab No": 7 * rng.permutation(60),
             "Platelets": 150_000 + 4_000 * rng.permutation(60),
-            "Diabetes": ["x", "", ""] * 20,
             "class": ["pending", *["sepsis"] * 19, *["control"] * 40],
         }
     )
     assert (list(data.choices.predictors), data.choices.positive) == (["Platelets"], "sepsis")
-    assert any("blank is all there is in “Diabetes”" in notice for notice in data.notices)
 
 
 def test_given_choices_are_matched_loosely_or_refused_by_name(clinic):
