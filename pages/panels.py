@@ -16,7 +16,7 @@ from svmea_core.ui.session import require_study
 from svmea_core.ui.settings import show_settings
 from svmea_core.ui.tabs import show_tabs
 from svmea_core.views.panels.bill import bill_view
-from svmea_core.views.panels.front import every_panel_view, front_block
+from svmea_core.views.panels.front import every_panel_view, front_block, saving_sentence
 from svmea_core.views.panels.performance import headline_view
 
 TABS: dict[str, Callable[[Study], object]] = {
@@ -36,7 +36,8 @@ with body:
     require_front(study)
     choices = [*offered_panels(study), all_tests(study)]
     show(headline_view(study))
+    front = front_block(study, saving_sentence(study, picked(study)))
     on_click = partial(pick_clicked, choices)
-    show_chart(front_block(study), key=FRONT_KEY, on_select=on_click, selection_mode="points")
+    show_chart(front, key=FRONT_KEY, on_select=on_click, selection_mode="points")
     show_picker(study, choices, picked(study))
     show_tabs({name: partial(tab, study) for name, tab in TABS.items()}, "view")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate
 from svmea_core.evaluation.metrics import in_sentence
 from svmea_core.study.study import Study
@@ -33,3 +34,9 @@ def list_tests(names: Sequence[str], most: int) -> list[str]:
 def metric_name(study: Study) -> str:
     """The study's metric, for the middle of a sentence."""
     return in_sentence(study.settings.metric)
+
+
+def folds_run(record: HeldOut) -> str:
+    """Such as "5 folds", or "5 folds, drawn 3 times"."""
+    folds = len(set(record.first(1).folds.tolist()))
+    return f"{folds} folds" + f", drawn {record.repeats} times" * (record.repeats > 1)

@@ -17,6 +17,7 @@ from svmea_core.study.steps.protocols import with_protocol
 from svmea_core.views import blocks, go
 from svmea_core.views.methods.procedure import procedure_view
 from svmea_core.views.panels.performance import confusion_sentence
+from svmea_core.views.words import folds_run
 
 EVERY_KIND = [
     "said-paragraph",
@@ -103,3 +104,4 @@ def test_repeats_of_the_cross_validation_add_no_patients(heart_study):
     thrice = replace(once, repeats=3, **{a: np.concatenate([getattr(once, a)] * 3) for a in arrays})
     cohort = heart_study.cohort
     assert confusion_sentence(thrice, cohort) == confusion_sentence(once, cohort)
+    assert (folds_run(once), folds_run(thrice)) == ("5 folds", "5 folds, drawn 3 times")

@@ -89,8 +89,8 @@ def ask_prevalence(study: Study) -> None:
         value=None,
         step=1.0,
         placeholder=f"{100 * in_table:.3g}, as in the table",
-        help="How common the disease is where the panel will be used. Predictive values and "
-        "counts per 1,000 patients follow it; probabilities and thresholds do not.",
+        help="How common the disease is where the panel will be used. Probabilities, "
+        "thresholds, predictive values and counts per 1,000 patients follow it.",
         **bound("prevalence", stated and 100 * stated, lambda p: state(prevalence=p and p / 100)),
     )
 

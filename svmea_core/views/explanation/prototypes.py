@@ -89,6 +89,8 @@ def portraits_view(study: Study, shown: Sequence[int] | None = None) -> View:
     across = 2 if len(cards) in (2, 4) else 3
     for first in range(0, len(cards), across):
         yield Row(cards[first : first + across], boxed=True)
+    if len(cards) < len(model.labels):
+        yield Note(f"These are {len(cards)} of the {len(model.labels)} prototypes.")
 
 
 def values_view(study: Study) -> View:

@@ -21,7 +21,7 @@ from svmea_core.views.blocks import Chart, Headline, Note, Table, View
 from svmea_core.views.panels.performance import roc_axes, roc_line
 from svmea_core.views.panels.summary import cost_unit, scores_summary
 from svmea_core.views.theme import ACCENT, MUTED, escape, styled
-from svmea_core.views.words import list_tests, points
+from svmea_core.views.words import folds_run, list_tests, points
 
 # Okabe and Ito's colours, less the disease's and the green that is too near the accent.
 _COLOURS = ("#E69F00", "#CC79A7", "#56B4E9", MUTED)
@@ -92,8 +92,9 @@ def comparison_headline(study: Study) -> str:
 def comparison_notes(study: Study) -> list[str]:
     """How the comparison was made, and the short cuts that this table called for."""
     cohort, limits, width = study.cohort, effort(study), len(orderable(study))
+    folds = folds_run(entries(study)[-1].trial.held_out)
     notes = [
-        f"Every method was fitted in the same {limits.outer_folds} folds, preprocessing and "
+        f"Every method was fitted in the same {folds}, preprocessing and "
         "selection included, and scored on the patients left out. Brackets give 95% intervals, "
         "with no allowance for comparing many methods. Tests and cost are those of a fit on all "
         "rows; time is on one core."

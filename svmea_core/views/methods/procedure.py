@@ -15,12 +15,11 @@ from svmea_core.study.panels import picked
 from svmea_core.study.steps.front import FRONT, search_tariff
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.prototypes import PROTOTYPES
-from svmea_core.study.steps.svm import effort
 from svmea_core.study.study import Study
 from svmea_core.svm.recipe import INNER_FOLDS
 from svmea_core.views.blocks import View
 from svmea_core.views.panels.performance import scale_notes
-from svmea_core.views.words import in_points, metric_name
+from svmea_core.views.words import folds_run, in_points, metric_name
 
 MOST_NAMED = 50
 _SCALINGS = {
@@ -63,8 +62,9 @@ def _panels(study: Study) -> Iterator[str]:
     yield f"The reported model has C = {spec.C:.3g}{gamma}."
     yield f"Thresholds were set on the training rows {_operating_aim(study)}."
     yield (
-        f"All of this was repeated inside {effort(study).outer_folds} stratified outer folds "
-        "that kept each patient's rows together. Every score comes from the rows held out, "
+        f"All of this was repeated inside {folds_run(picked(study).validated.held_out)}. The folds "
+        "were stratified and kept each patient's rows together. "
+        "Every score comes from the rows held out, "
         "unless it is marked as the search's own. The 95% intervals are Wilson's for scores and "
         "Wald's for paired differences, widened for repeated patients and for cross-validation."
     )

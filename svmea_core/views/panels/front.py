@@ -26,13 +26,12 @@ from svmea_core.views.words import list_tests
 MOST_GRID_TESTS = 30
 
 
-def front_block(study: Study) -> Chart:
+def front_block(study: Study, *more: str) -> Chart:
+    """The chart of the front, with `more` sentences after its own."""
     stages = " Triangles test in stages; the large one is the picked protocol."
-    sentence = (
-        "What each budget buys, on patients that the search never saw."
-        f"{stages * bool(drawn_protocols(study))} {saving_sentence(study, picked(study))}"
-    )
-    return Chart(partial(front_chart, study), sentence, "front")
+    sentence = "What each budget buys, on patients that the search never saw."
+    sentence += stages * bool(drawn_protocols(study))
+    return Chart(partial(front_chart, study), " ".join([sentence, *more]), "front")
 
 
 def every_panel_view(study: Study) -> View:
@@ -46,11 +45,8 @@ def saving_sentence(study: Study, panel: Panel) -> str:
     whole = all_tests(study).cost
     saved = whole - panel.cost
     if saved <= 0:
-        return "The pick costs as much as every test, so nothing is saved."
-    return (
-        f"{panel.name} saves {study.tariff.show(saved)} per patient, {saved / whole:.0%} of "
-        "the price of every test."
-    )
+        return "The pick costs as much as all tests, so nothing is saved."
+    return f"{panel.name} saves {study.tariff.show(saved)}, or {saved / whole:.0%}, per patient."
 
 
 @memoised

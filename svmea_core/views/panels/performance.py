@@ -31,7 +31,7 @@ from svmea_core.views.blocks import (
 )
 from svmea_core.views.panels.cautions import cautions
 from svmea_core.views.theme import ACCENT, MUTED, class_colours, escape, styled, translucent
-from svmea_core.views.words import list_tests, metric_name, percent
+from svmea_core.views.words import folds_run, list_tests, metric_name, percent
 
 MOST_CURVES = 8
 MEANINGS: dict[Metric, str] = {
@@ -92,25 +92,28 @@ def headline(study: Study, panel: Panel, reference: Panel | None = None) -> str:
 
 
 def threshold_sentence(study: Study, panel: Panel) -> str:
-    cohort, thresholds = study.cohort, panel.validated.model.thresholds
-    if len(thresholds) > 2:
-        return "A patient gets the class whose probability is highest relative to its threshold."
-    return (
-        f"A patient is called “{cohort.classes[cohort.positive]}” when the calibrated probability "
-        f"is above {percent(thresholds[cohort.positive])}."
-    )
+    cohort, model = study.cohort, panel.validated.model
+    sentence = "A patient gets the class whose probability is highest relative to its threshold."
+    if len(model.thresholds) == 2:
+        sentence = (
+            f"A patient is called “{cohort.classes[cohort.positive]}” when the calibrated "
+            f"probability is above {percent(model.thresholds[cohort.positive])}."
+        )
+    if model.prevalence is None:
+        return sentence
+    return f"Probabilities hold at the stated prevalence, {100 * model.prevalence:g}%. {sentence}"
 
 
 def validation_note(study: Study, panel: Panel) -> str:
-    folds = effort(study).outer_folds
+    folds = folds_run(panel.validated.held_out)
     if panel.offer is None:
         return (
             "Every figure comes from patients that the model never saw: preprocessing, tuning and "
-            f"the threshold were repeated in each of {folds} folds. Ranges are 95% intervals."
+            f"the threshold were repeated in each of {folds}. Ranges are 95% intervals."
         )
     return (
         f"Every figure comes from patients that the search never saw. The whole search was "
-        f"repeated in each of {folds} folds, and each fold was scored with its own best panel "
+        f"repeated in each of {folds}, and each fold was scored with its own best panel "
         "within this cost, so the figures estimate “search, then spend this much”. Ranges are "
         "95% intervals."
     )

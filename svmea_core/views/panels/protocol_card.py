@@ -12,10 +12,9 @@ from svmea_core.memo import memoised
 from svmea_core.panels.staged.charging import stage_bills
 from svmea_core.panels.staged.nested import ProtocolOffer, StageRecord, stage_records
 from svmea_core.panels.staged.protocol import Protocol, Stage
-from svmea_core.study.steps.svm import effort
 from svmea_core.study.study import Study
 from svmea_core.views.theme import MUTED, STAGES, class_colours, translucent
-from svmea_core.views.words import list_tests, metric_name, percent
+from svmea_core.views.words import folds_run, list_tests, metric_name, percent
 
 MOST_RULES = 4  # with more classes, a stage's rules are summed up in one line
 MOST_TESTS = 12  # in a box of the flow chart; the card's bill lists them all
@@ -44,7 +43,7 @@ def protocol_note(study: Study, offer: ProtocolOffer) -> str:
     """Where a protocol's figures come from."""
     note = (
         f"Scores, shares and the mean cost come from patients that the search never saw. In each "
-        f"of {effort(study).outer_folds} folds the stages and cut-offs were chosen again, so a "
+        f"of {folds_run(offer.held_out)}, the stages and cut-offs were chosen again, so a "
         "fold may have used other tests than those shown. Brackets give 95% intervals."
     )
     if offer.staged:
