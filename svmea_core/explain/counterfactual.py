@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmea_core.explain.flags import Ranges
+from svmea_core.prototypes.derived import Formula
 from svmea_core.prototypes.model import Scale
 from svmea_core.svm.model import Model
 
@@ -26,7 +27,7 @@ _FIXED = re.compile(
 @dataclass(frozen=True, eq=False)
 class Counterfactual:
     values: np.ndarray  # the changed patient
-    changed: tuple[int, ...]
+    changed: tuple[int, ...]  # with the derived values that follow
     probabilities: np.ndarray
     label: int
 
@@ -37,40 +38,89 @@ def is_fixed(name: str) -> bool:
 
 
 def counterfactual(
-    model: Model, ranges: Ranges, patient: np.ndarray, free: Sequence[int]
+    model: Model,
+    ranges: Ranges,
+    patient: np.ndarray,
+    free: Sequence[int],
+    formulas: Sequence[Formula] = (),
 ) -> Counterfactual | None:
     """As few of the `free` attributes as the search can manage, moved as little as it can.
 
     Only measured values change, and only to recordable ones that are usual in the training rows.
+    A derived value follows its sources. It moves by itself only in place of a source that the
+    panel lacks or that was not measured.
     """
-    search = _Search(model, ranges, patient)
-    measured = [j for j in free if not np.isnan(patient[j] + ranges.low[j])][:MOST_FREE]
-    flipping = search.fewest_changes(measured)
+    measured = [j for j in free if not np.isnan(patient[j] + ranges.low[j])]
+    movable = _movable(model.names, patient, measured, formulas)[:MOST_FREE]
+    search = _Search(model, ranges, patient, formulas)
+    flipping = search.fewest_changes(movable)
     if not len(flipping):
         return None
     shrunk = np.array([search.shrunk(search.traded(each)) for each in flipping])
-    best = shrunk[search.sizes(shrunk).argmin()][None]
+    best = search.followed(shrunk[search.sizes(shrunk).argmin()][None])
     changed = tuple(np.flatnonzero(search.changes(best)[0]).tolist())
     return Counterfactual(
         best[0], changed, model.probabilities(best)[0], int(model.predict(best)[0])
     )
 
 
+def _movable(
+    names: Sequence[str], patient: np.ndarray, free: list[int], formulas: Sequence[Formula]
+) -> list[int]:
+    """Those of `free` that the search may set. A source takes the place of its derived value."""
+    known = {name for name, value in zip(names, patient, strict=True) if not np.isnan(value)}
+    formulas = [formula for formula in formulas if formula.name in known]
+    order = [names[j] for j in free]
+    for formula in reversed(formulas):  # a value that must stay holds its sources
+        if formula.name not in order:
+            order = [name for name in order if name not in formula.sources]
+    for formula in reversed(formulas):
+        if formula.name in order:
+            sources, place = [s for s in formula.sources if s in order], order.index(formula.name)
+            if sources or all(source in known or is_fixed(source) for source in formula.sources):
+                order[place : place + 1] = sources
+    return [names.index(name) for name in dict.fromkeys(order)]
+
+
 class _Search:
     """Every candidate is a whole row of values, and the SVM itself judges each."""
 
-    def __init__(self, model: Model, ranges: Ranges, patient: np.ndarray) -> None:
+    def __init__(
+        self, model: Model, ranges: Ranges, patient: np.ndarray, formulas: Sequence[Formula]
+    ) -> None:
         self.model, self.ranges, self.patient = model, ranges, patient
+        self.formulas = [formula for formula in formulas if formula.name in model.names]
         self.scale = Scale(model.attributes, model.encoder)
         self.label = model.predict(patient[None])[0]
         self.effort = min(1.0, 200 / len(patient))  # wide rows are slow to score
 
+    def followed(self, rows: np.ndarray) -> np.ndarray:
+        """The rows with each derived value moved as its sources were."""
+        rows, names = rows.copy(), self.model.names
+        for formula in self.formulas:
+            before, after = np.ones(len(formula.names)), np.ones((len(rows), len(formula.names)))
+            for member, name in enumerate(formula.names[1:], 1):
+                if name in names and not np.isnan(self.patient[j := names.index(name)]):
+                    before[member], after[:, member] = self.patient[j], rows[:, j]
+            j, shift = names.index(formula.name), formula.excess(after) - formula.excess(before)
+            moved = formula.corrected(rows[:, [j]], 0, shift).round(
+                self.model.attributes[j].decimals
+            )
+            rows[:, j] = np.where((after != before).any(axis=1), moved, rows[:, j])
+        return rows
+
     def leads(self, rows: np.ndarray) -> np.ndarray:
-        """The log ratio by which the patient's diagnosis beats the next; negative once it flips."""
+        """The log ratio by which the patient's diagnosis beats the next; negative once it flips.
+
+        It is infinite if a derived value would leave the range of the training rows.
+        """
+        given, rows = rows, self.followed(rows)
+        beyond = (rows < self.ranges.lowest) | (rows > self.ranges.highest)
         odds = self.model.probabilities(rows) / self.model.thresholds
         rival = np.delete(odds, self.label, axis=1).max(axis=1)
         # The margin keeps a flip from resting on rounding.
-        return np.log(np.maximum(odds[:, self.label], 1e-300) / np.maximum(rival, 1e-300)) + 1e-5
+        leads = np.log(np.maximum(odds[:, self.label], 1e-300) / np.maximum(rival, 1e-300)) + 1e-5
+        return np.where((beyond & (rows != given)).any(axis=1), np.inf, leads)
 
     def changes(self, rows: np.ndarray) -> np.ndarray:
         return (rows != self.patient) & ~np.isnan(self.patient)

@@ -9,8 +9,10 @@ from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.explain.counterfactual import Counterfactual, counterfactual, is_fixed
 from svmea_core.explain.flags import Flags, Ranges, flag, training_ranges
-from svmea_core.explain.shapley import KERNELS, Shapley, background_rows, shapley
+from svmea_core.explain.reasons import pushes, runners_up
+from svmea_core.explain.shapley import Background, Shapley
 from svmea_core.memo import Memo, memoised
+from svmea_core.prototypes.derived import Formula
 from svmea_core.prototypes.model import PrototypeModel
 from svmea_core.svm.model import Model
 
@@ -23,14 +25,15 @@ class Explainer(Memo):
     prototypes: PrototypeModel
     cohort: Cohort
     ranking: np.ndarray  # the attributes' positions, most important first
+    formulas: tuple[Formula, ...] = ()  # they may name tests outside the panel
 
     @cached_property
     def ranges(self) -> Ranges:
         return training_ranges(self.cohort)
 
     @cached_property
-    def background(self) -> np.ndarray:
-        return self.cohort.values[background_rows(self.svm, len(self.cohort), seed=0)]
+    def background(self) -> Background:
+        return Background.of(self.svm, self.cohort.values)
 
     @cached_property
     def fixed(self) -> tuple[str, ...]:
@@ -69,8 +72,12 @@ class Explanation(Memo):
 
     @property
     def runner_up(self) -> int:
-        others = np.where(np.arange(len(self.classes)) == self.label, -1, self.probabilities)
-        return int(diagnose(others, self.explainer.svm.thresholds))
+        return int(runners_up(self.probabilities[None], self.explainer.svm.thresholds)[0])
+
+    @cached_property
+    def pushes(self) -> np.ndarray:
+        """How far each value moves the SVM towards its diagnosis, as in the `reasons` column."""
+        return pushes(self.explainer.background, self.values[None], self.probabilities[None])[0]
 
     @cached_property
     def contest(self) -> tuple[int, int]:
@@ -97,15 +104,14 @@ class Explanation(Memo):
     @cached_property
     def shapley(self) -> Shapley | None:
         """For the diagnosis against the runner-up. None if the kernel has no exact form."""
-        svm = self.explainer.svm
-        if svm.machine.spec.kernel not in KERNELS:
+        background = self.explainer.background
+        if not background.exact:
             return None
-        return shapley(svm, self.values, self.explainer.background, self.label, self.runner_up)
+        return background.shapley(self.values, self.label, self.runner_up)
 
     @memoised
     def flip(self, fixed: tuple[str, ...]) -> Counterfactual | None:
         """The smallest change found that alters the diagnosis and leaves `fixed` alone."""
-        svm, ranking = self.explainer.svm, self.explainer.ranking.tolist()
-        names = svm.names
-        free = [index for index in ranking if names[index] not in fixed]
-        return counterfactual(svm, self.explainer.ranges, self.values, free)
+        source = self.explainer
+        free = [index for index in source.ranking.tolist() if source.svm.names[index] not in fixed]
+        return counterfactual(source.svm, source.ranges, self.values, free, source.formulas)

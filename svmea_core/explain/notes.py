@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from svmea_core.data.cohort import Attribute
 from svmea_core.explain.flags import Flags
+from svmea_core.explain.reasons import main_reasons
 
-REASONS = 3
 MOST_NAMED = 6  # attributes in one flag
 
 NO_VALUES = "No diagnosis: none of the panel's values is given"
@@ -17,12 +17,10 @@ DISAGREEMENT = "The prototypes disagree with the SVM"
 
 
 def reason_texts(
-    attributes: Sequence[Attribute], values: np.ndarray, shares: np.ndarray
+    attributes: Sequence[Attribute], values: np.ndarray, pushes: np.ndarray
 ) -> pa.Array:
-    """Each patient's measured values with the largest positive shares, largest first."""
-    shares = np.where(np.isnan(values), 0, shares)
-    ranked = np.argsort(-shares, axis=1, kind="stable")[:, :REASONS]
-    counting = np.take_along_axis(shares, ranked, axis=1) > 1e-12
+    """Each patient's measured values with the largest pushes for the diagnosis, largest first."""
+    ranked, counting = main_reasons(values, pushes)
     rows, columns = np.nonzero(counting)[0], ranked[counting]
     held = values[rows, columns]
     # Six significant digits, as on the Patient page: a calculated column has seventeen.

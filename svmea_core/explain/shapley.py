@@ -1,20 +1,21 @@
 """Exact Shapley values of an SVM's calibrated log odds, without sampling coalitions."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import lgamma, log
 
 import numpy as np
 from numba import njit
 
-from svmea_core.svm.model import BLOCK_CELLS, Model
+from svmea_core.data.scaling import ONE_HOT
+from svmea_core.svm.model import Model
 from svmea_core.svm.schemes import task_codes
 
 KERNELS = ("rbf", "linear")  # the others are neither a product nor a sum over attributes
-MOST_BACKGROUND = 100
-FEWEST_BACKGROUND = 10
-_BUDGET = 20_000_000  # kernel factors for one patient
-_NEGLIGIBLE = log(1e-15)
+MOST_VALUES = 100  # that stand for one attribute in the background
+# The error allowed, relative to a support vector's weight: for one patient, and for many at once.
+_EXACT, _QUICK = 1e-15, 1e-4
+_PATIENTS, _VECTORS = 2048, 256  # at a time, so that their kernel factors stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +23,7 @@ class Shapley:
     """`base` plus all `values` is the patient's log odds of one class against another."""
 
     values: np.ndarray  # (attributes,)
-    base: float  # the mean log odds of the background patients
-    background: int  # how many they are
+    base: float  # the mean log odds of the background
 
 
 def contrast(model: Model, label: int, rival: int) -> np.ndarray:
@@ -39,58 +39,127 @@ def log_odds(model: Model, values: np.ndarray, label: int, rival: int) -> np.nda
     return fitted + np.log(moved[label] / moved[rival])
 
 
-def background_rows(model: Model, rows: int, seed: int) -> np.ndarray:
-    """A random sample of the training rows, smaller for a larger model."""
-    affordable = _BUDGET // max(model.machine.vectors.size, 1)
-    count = np.clip(affordable, FEWEST_BACKGROUND, MOST_BACKGROUND)
-    return np.random.default_rng(seed).permutation(rows)[:count]
+@dataclass(frozen=True, eq=False)
+class Background:
+    """What an attribute is when it is left out of a coalition: any of its values in the study,
+    whatever the other attributes are. It averages to one row, so a file can be explained too."""
+
+    model: Model
+    values: tuple[np.ndarray, ...]  # each attribute's
+    shares: tuple[np.ndarray, ...]  # of the patients who have each
+
+    @classmethod
+    def of(cls, model: Model, rows: np.ndarray) -> "Background":
+        values, shares = [], []
+        for column in np.sort(model.encoder.impute(rows).T):
+            if len(np.unique(column)) > MOST_VALUES:
+                column = column[
+                    ((np.arange(MOST_VALUES) + 0.5) / MOST_VALUES * len(column)).astype(int)
+                ]
+            distinct, counts = np.unique(column, return_counts=True)
+            values.append(distinct)
+            shares.append(counts / len(column))
+        return cls(model, tuple(values), tuple(shares))
+
+    @property
+    def exact(self) -> bool:
+        return self.model.machine.spec.kernel in KERNELS
+
+    def shapley(self, patient: np.ndarray, label: int, rival: int) -> Shapley:
+        if not self.exact:
+            raise ValueError(f"Exact Shapley values need one of the kernels {KERNELS}.")
+        values = self.pushes(patient[None], label, rival, quick=False)[0]
+        odds = log_odds(self.model, patient[None], label, rival)[0]
+        return Shapley(values, float(odds - values.sum()))
+
+    def pushes(self, rows: np.ndarray, label: int, rival: int, quick: bool = True) -> np.ndarray:
+        """(patients, attributes) how far each value moves the log odds of `label` against `rival`.
+
+        These are Shapley values, to about four digits if `quick`. For a kernel that has none, a
+        push is what the log odds lose when the value is replaced by the usual one.
+        """
+        model, rows = self.model, self.model.encoder.impute(rows)
+        if not self.exact:
+            return self._losses(rows, label, rival)
+        signs = contrast(model, label, rival)
+        tasks = np.flatnonzero(signs)
+        duals = model.machine.coefficients[:, tasks] @ (signs * model.sigmoids[:, 0])[tasks]
+        pushes, vectors = np.zeros(rows.shape), np.flatnonzero(duals)
+        for start in range(0, len(rows), _PATIENTS):
+            block = slice(start, start + _PATIENTS)
+            distinct, places = zip(
+                *(np.unique(column, return_inverse=True) for column in rows[block].T), strict=True
+            )
+            offsets = np.cumsum([0, *map(len, distinct)])[:-1]
+            places_in_all = np.column_stack(places) + offsets
+            for first in range(0, len(vectors), _VECTORS):
+                some = vectors[first : first + _VECTORS]
+                pushes[block] += self._part(distinct, places_in_all, some, duals[some], quick)
+        return pushes
+
+    def _part(
+        self,
+        distinct: tuple[np.ndarray, ...],
+        places: np.ndarray,
+        vectors: np.ndarray,
+        duals: np.ndarray,
+        quick: bool,
+    ) -> np.ndarray:
+        """The share of some support vectors. `places` are positions among all `distinct` values.
+
+        With a_j and b_j attribute j's kernel factors at the patient and in the background,
+        attribute i's value is (a_i − b_i) ∫ Π_{j≠i} (b_j + t (a_j − b_j)) dt over [0, 1].
+        """
+        kind = np.float32 if quick else np.float64
+        usual = np.ascontiguousarray(self._usual[:, vectors], kind)
+        gaps = np.vstack(
+            [self._factors(j, each, vectors, kind) - usual[j] for j, each in enumerate(distinct)]
+        )
+        if self.model.machine.spec.kernel == "linear":
+            return (gaps @ duals)[places]
+        count = _node_count(len(usual), self._spread, _QUICK if quick else _EXACT)
+        nodes, weights = _quadrature(count)
+        pushes, products = np.zeros(places.shape), np.empty(len(vectors), kind)
+        weighted = np.outer(weights, duals).astype(kind)
+        _integrate(gaps, places, usual, nodes.astype(kind), weighted, products, pushes)
+        return pushes
+
+    def _factors(self, j: int, values: np.ndarray, vectors: np.ndarray, kind: type) -> np.ndarray:
+        """(values, vectors) attribute j's factor of the RBF kernel, or term of the linear one."""
+        machine, encoder = self.model.machine, self.model.encoder
+        held = machine.vectors[vectors[:, None], np.flatnonzero(encoder.owners == j)].T.astype(kind)
+        linear = machine.spec.kernel == "linear"
+        if len(held) > 1:
+            terms = ONE_HOT * held[values.astype(np.intp)]
+            squares = ONE_HOT**2 + (held**2).sum(axis=0) - 2 * terms
+        else:
+            scaled = np.interp(values, encoder.knots[j], encoder.levels[j]).astype(kind)[:, None]
+            terms = squares = scaled * held if linear else (scaled - held) ** 2
+        # The floor keeps every factor safe to divide by.
+        return terms if linear else np.exp(np.maximum(-float(machine.spec.gamma) * squares, -60))
+
+    @cached_property
+    def _usual(self) -> np.ndarray:
+        """(attributes, vectors) the mean factors."""
+        vectors = np.arange(len(self.model.machine.vectors))
+        pairs = enumerate(zip(self.values, self.shares, strict=True))
+        return np.array([shares @ self._factors(j, v, vectors, float) for j, (v, shares) in pairs])
+
+    @cached_property
+    def _spread(self) -> float:
+        """The largest Σ_j |a_j − b_j| there can be: no two values are more than 1 apart."""
+        least = np.exp(-self.model.machine.spec.gamma)
+        return float(np.maximum(1 - self._usual, self._usual - least).sum(axis=0).max())
+
+    def _losses(self, rows: np.ndarray, label: int, rival: int) -> np.ndarray:
+        model, each = self.model, np.arange(rows.shape[1])
+        usual = (np.where(each == j, model.encoder.fill, rows) for j in each)
+        without = np.column_stack([log_odds(model, changed, label, rival) for changed in usual])
+        return log_odds(model, rows, label, rival)[:, None] - without
 
 
-def shapley(
-    model: Model, patient: np.ndarray, background: np.ndarray, label: int, rival: int
-) -> Shapley:
-    """An attribute left out of a coalition takes each background patient's value in turn."""
-    machine, encoder = model.machine, model.encoder
-    if machine.spec.kernel not in KERNELS:
-        raise ValueError(f"Exact Shapley values need one of the kernels {KERNELS}.")
-    signs = contrast(model, label, rival)
-    tasks = np.flatnonzero(signs)
-    duals = machine.coefficients[:, tasks] @ (signs * model.sigmoids[:, 0])[tasks]
-    vectors, duals = machine.vectors[duals != 0].astype(float), duals[duals != 0]
-    rows = encoder.transform(np.vstack([patient, background]))
-    if machine.spec.kernel == "linear":
-        values = np.bincount(encoder.owners, (duals @ vectors) * (rows[0] - rows[1:].mean(axis=0)))
-    else:
-        values = _radial(rows, vectors, duals, machine.spec.gamma, encoder.widths)
-    base = float(log_odds(model, patient[None], label, rival)[0] - values.sum())
-    return Shapley(values, base, len(background))
-
-
-def _radial(
-    rows: np.ndarray, vectors: np.ndarray, duals: np.ndarray, gamma: float, widths: np.ndarray
-) -> np.ndarray:
-    """For the first row against the others.
-
-    With a_j and b_j attribute j's kernel factors at the patient and at a background row,
-    attribute i's value is (a_i − b_i) ∫ Π_{j≠i} (b_j + t (a_j − b_j)) dt over [0, 1].
-    """
-    columns, owners = np.ascontiguousarray(vectors.T), np.repeat(np.arange(len(widths)), widths)
-
-    def factors(block: np.ndarray) -> np.ndarray:
-        exponents = _exponents(block, columns, owners, gamma)
-        return np.exp(exponents, out=exponents)
-
-    own, total = factors(rows[:1])[0], np.zeros(len(widths))
-    step = max(BLOCK_CELLS // 32 // max(vectors.size, 1), 1)  # small enough to stay in the cache
-    for start in range(1, len(rows), step):
-        others = factors(rows[start : start + step])
-        nodes = _node_count(len(widths), _spread(own, others))
-        total += _integrate(own, others, duals, *_quadrature(nodes))
-    return total / (len(rows) - 1)
-
-
-def _node_count(attributes: int, spread: float) -> int:
-    """The Gauss–Legendre nodes that leave no error above double precision.
+def _node_count(attributes: int, spread: float, error: float) -> int:
+    """The Gauss–Legendre nodes that leave no more than this error.
 
     The integrand is a polynomial, so ceil(attributes / 2) always suffice. Its m-th derivative is at
     most spread^m, so the usual error bound, spread^2n n!⁴ / ((2n + 1) (2n)!³), often allows fewer.
@@ -98,7 +167,7 @@ def _node_count(attributes: int, spread: float) -> int:
     most = (attributes + 1) // 2
     for n in range(1, most):
         constant = 4 * lgamma(n + 1) - 3 * lgamma(2 * n + 1) - log(2 * n + 1)
-        if constant + 2 * n * log(spread + 1e-300) < _NEGLIGIBLE:
+        if constant + 2 * n * log(spread + 1e-300) < log(error):
             return n
     return most
 
@@ -109,55 +178,32 @@ def _quadrature(count: int) -> tuple[np.ndarray, np.ndarray]:
     return (nodes + 1) / 2, weights / 2
 
 
-_compiled = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-
-
-@_compiled
-def _exponents(
-    rows: np.ndarray, columns: np.ndarray, owners: np.ndarray, gamma: float
-) -> np.ndarray:
-    """(rows, attributes, vectors). The floor keeps every factor safe to divide by."""
-    result = np.zeros((len(rows), owners[-1] + 1, columns.shape[1]))
-    for row in range(len(rows)):
-        for c in range(len(columns)):
-            total, column, value = result[row, owners[c]], columns[c], rows[row, c]
-            for v in range(len(column)):
-                total[v] = max(total[v] - gamma * (column[v] - value) ** 2, -300.0)
-    return result
-
-
-@_compiled
-def _spread(own: np.ndarray, others: np.ndarray) -> float:
-    """The largest Σ_j |a_j − b_j|."""
-    largest, total = 0.0, np.empty(own.shape[1])
-    for other in others:
-        total[:] = 0
-        for j in range(len(own)):
-            for v in range(len(total)):
-                total[v] += abs(own[j, v] - other[j, v])
-        for v in range(len(total)):
-            largest = max(largest, total[v])
-    return largest
-
-
-@_compiled
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _integrate(
-    own: np.ndarray, others: np.ndarray, duals: np.ndarray, nodes: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """Each attribute's value, summed over the background rows and weighted over the vectors."""
-    values, product = np.zeros(len(own)), np.empty(len(duals))
-    for row in range(len(others)):
+    gaps: np.ndarray,
+    places: np.ndarray,
+    usual: np.ndarray,
+    nodes: np.ndarray,
+    weighted: np.ndarray,
+    products: np.ndarray,
+    pushes: np.ndarray,
+) -> None:
+    """Add each patient's integrals to `pushes`. `products` is room to work in."""
+    for row in range(len(places)):
         for node in range(len(nodes)):
             t = nodes[node]
-            for v in range(len(duals)):
-                product[v] = weights[node] * duals[v]
-            for j in range(len(own)):
-                a, b = own[j], others[row, j]
-                for v in range(len(duals)):
-                    product[v] *= b[v] + t * (a[v] - b[v])
-            for j in range(len(own)):
-                a, b, total = own[j], others[row, j], 0.0
-                for v in range(len(duals)):
-                    total += product[v] * (a[v] - b[v]) / (b[v] + t * (a[v] - b[v]))
-                values[j] += total
-    return values
+            for v in range(len(products)):
+                products[v] = weighted[node, v]
+            for j in range(len(usual)):
+                gap, b = gaps[places[row, j]], usual[j]
+                for v in range(len(products)):
+                    products[v] *= b[v] + t * gap[v]
+            for j in range(len(usual)):
+                gap, b, total = (
+                    gaps[places[row, j]],
+                    usual[j],
+                    t - t,
+                )  # a zero of the same precision
+                for v in range(len(products)):
+                    total += products[v] * gap[v] / (b[v] + t * gap[v])
+                pushes[row, j] += total
