@@ -1,5 +1,7 @@
 """The compiled loops of extraction. `patients` is (genes, patients), so inner loops vectorise."""
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -26,64 +28,6 @@ def distances(patients: np.ndarray, genes: np.ndarray, weights: np.ndarray) -> n
 
 
 @_compiled
-def nearest(distances: np.ndarray) -> np.ndarray:
-    """`distances.argmin(axis=0)`, for which NumPy makes a call per patient."""
-    best, chosen = distances[0].copy(), np.zeros(distances.shape[1], np.int32)
-    for k in range(1, len(distances)):
-        row = distances[k]
-        for i in range(len(best)):
-            chosen[i] = k if row[i] < best[i] else chosen[i]
-            best[i] = min(best[i], row[i])
-    return chosen
-
-
-@_compiled
-def team_agreement(
-    traits: np.ndarray, species: int, teams: np.ndarray, labels: np.ndarray, answers: np.ndarray
-) -> np.ndarray:
-    """(individuals, teams) share of patients whose nearest prototype has the class in `answers`.
-
-    `traits` holds every individual's distances, and `labels` each species' class.
-    """
-    count, size, patients = traits.shape
-    result = np.empty((size, len(teams)))
-    right, wrong = np.empty(patients, np.float32), np.empty(patients, np.float32)
-    far = np.float32(1e30)
-    for t in range(len(teams)):
-        for i in range(patients):
-            right[i] = wrong[i] = far
-        for other in range(count):
-            if other != species:
-                distance, label = traits[other, teams[t, other]], labels[other]
-                for i in range(patients):
-                    right[i] = min(right[i], distance[i] if answers[i] == label else far)
-                    wrong[i] = min(wrong[i], far if answers[i] == label else distance[i])
-        for individual in range(size):
-            distance, label = traits[species, individual], labels[species]
-            hits = np.intp(0)
-            for i in range(patients):
-                own = answers[i] == label
-                nearest_right = min(right[i], distance[i] if own else far)
-                hits += nearest_right < min(wrong[i], far if own else distance[i])
-            result[individual, t] = hits / patients
-    return result
-
-
-@_compiled
-def repair(genes: np.ndarray, low: np.ndarray, high: np.ndarray, starts: np.ndarray) -> None:
-    """In place, bring genes within their limits and leave each attribute one category."""
-    for row in genes:
-        for j in range(len(starts) - 1):
-            first, end = starts[j], starts[j + 1]
-            held = first
-            for g in range(first + 1, end):
-                if high[g] > 0 and (high[held] == 0 or row[g] > row[held]):
-                    held = g
-            for g in range(first, end):
-                row[g] = min(max(row[g], low[g]), high[g]) if end - first == 1 else g == held
-
-
-@_compiled
 def loss_slopes(
     patients: np.ndarray,
     answers: np.ndarray,
@@ -107,8 +51,8 @@ def loss_slopes(
         own_sum = every_sum = 0.0
         for k in range(count):
             gap, own_gap = pulls[k, i] - nearest, pulls[k, i] - nearest_own
-            every[k] = np.exp(-gap) if gap < _NEGLIGIBLE else 0.0
-            own[k] = np.exp(-own_gap) if labels[k] == answers[i] else 0.0
+            every[k] = math.exp(-gap) if gap < _NEGLIGIBLE else 0.0
+            own[k] = math.exp(-own_gap) if labels[k] == answers[i] else 0.0
             every_sum += every[k]
             own_sum += own[k]
         for k in range(count):
@@ -153,7 +97,7 @@ def descend(
     weights = np.empty(len(strides), np.float32)
     for step in range(len(order)):
         for g in range(len(weights)):
-            weights[g] = np.exp(point[count, g])
+            weights[g] = math.exp(point[count, g])
         slopes = loss_slopes(
             batches[order[step]], answers[order[step]], labels, point[:count], weights
         )
@@ -175,7 +119,7 @@ def descend(
                         slope -= HARDENING * weights[g] * (point[k, g] - 0.5)
                     mean[k, g] += 0.1 * (slope - mean[k, g])
                     square[k, g] += 0.01 * (slope * slope - square[k, g])
-                    move = rates[step] * mean[k, g] / (np.sqrt(square[k, g]) + 1e-7)
+                    move = rates[step] * mean[k, g] / (math.sqrt(square[k, g]) + 1e-7)
                     if k == count:
                         point[k, g] -= move
                     else:

@@ -114,22 +114,14 @@ class PrototypeModel:
 
         A patient's shares add up to the margin, the rival's distance less the winner's.
         """
-        return self.argue(values)[1]
+        places = self.scale.places(values)
+        winners, rivals = self._contest(self._distances(places), None)
+        return self._terms(places, rivals) - self._terms(places, winners)
 
     def shares_between(self, values: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """The shares in a contest between two given prototypes."""
         places = self.scale.places(values)
         return self._terms(places, rival) - self._terms(places, winner)
-
-    def argue(
-        self, values: np.ndarray, labels: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The prototypes' own diagnoses, and the shares in the contest for `labels`."""
-        places = self.scale.places(values)
-        distances = self._distances(places)
-        winners, rivals = self._contest(distances, labels)
-        shares = self._terms(places, rivals) - self._terms(places, winners)
-        return self.labels[distances.argmin(axis=1)], shares
 
     def importance(self, values: np.ndarray) -> np.ndarray:
         """Each attribute's mean absolute share over these patients, as a fraction of the total."""
@@ -148,7 +140,13 @@ class PrototypeModel:
         return np.where(exists, self.scale.values(even[None])[0], np.nan)
 
     def gaps(self, places: np.ndarray, prototypes: int | np.ndarray) -> np.ndarray:
-        """Each attribute's gap to one prototype, or to one per patient."""
+        """Each attribute's gap to one prototype, or to one per patient.
+
+        A number beyond the outermost prototype counts as that prototype's. Without pruning this
+        alters no diagnosis, and with it a shared file still needs no patient's extreme value.
+        """
+        within = places.clip(self.places.min(axis=0), self.places.max(axis=0))
+        places = np.where(self.scale.categorical, places, within)
         # Numbers lie in [0, 1], so the cap only makes any two categories 1 apart.
         return np.minimum(np.abs(places - self.places[prototypes]), 1)
 

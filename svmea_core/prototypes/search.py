@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from svmea_core.evolution.coevolution import Archive, coevolve
 from svmea_core.prototypes import kernels
+from svmea_core.prototypes.plausibility import Plausibility
 from svmea_core.prototypes.queries import Queries
 from svmea_core.prototypes.settings import PrototypeSettings
-from svmea_core.prototypes.space import Limits, Space
 
 SCORED = 1024  # the patients that score a team during coevolution
 STEPS = 1600  # of gradient descent before rounding
@@ -38,8 +38,9 @@ class Draft:
 class Lesson:
     """The SVM's answers in the search space, shuffled, with the limits that prototypes obey."""
 
-    def __init__(self, space: Space, limits: Limits, queries: Queries, rng: Generator) -> None:
-        self.space, self.limits, self.owners = space, limits, space.owners
+    def __init__(self, plausibility: Plausibility, queries: Queries, rng: Generator) -> None:
+        space, self.plausibility = plausibility.space, plausibility
+        self.space, self.limits, self.owners = space, plausibility.limits, space.owners
         batches = -(-len(queries.answers) // kernels.BATCH)
         order = np.resize(rng.permutation(len(queries.answers)), batches * kernels.BATCH)
         genes = space.encode(queries.values[order])
@@ -48,7 +49,7 @@ class Lesson:
         self.real = order < len(queries.answers) - queries.synthetic
         self.batches = genes.reshape(batches, kernels.BATCH, -1).transpose(0, 2, 1).copy()
         # A gene's usual deviation sets the size of its steps.
-        deviations = np.abs(genes - np.median(genes, axis=0)).mean(axis=0)
+        deviations = np.abs(genes[:SCORED] - np.median(genes[:SCORED], axis=0)).mean(axis=0)
         self.strides = np.where(space.nominal, 0.5, deviations.clip(0.05)).astype(np.float32)
 
     def blank(self, weighted: bool) -> Draft:
@@ -70,11 +71,18 @@ class Lesson:
         return distances + (draft.labels[:, None] == self.answers) * (distances * TIE)
 
     def nearest(self, draft: Draft) -> np.ndarray:
-        return kernels.nearest(self.distances(draft))
+        return self.distances(draft).argmin(axis=0)
 
     def hits(self, draft: Draft) -> np.ndarray:
         """Whether the prototypes give each patient the SVM's answer."""
-        return draft.labels[self.nearest(draft)] == self.answers
+        distances = kernels.distances(self.patients, draft.genes, self.gene_weights(draft))
+        own, far = draft.labels[:, None] == self.answers, np.float32(1e30)
+        right, wrong = (distances + far * ~own).min(axis=0), (distances + far * own).min(axis=0)
+        return right + right * TIE < wrong
+
+    def rounded(self, draft: Draft) -> Draft:
+        genes = self.plausibility.rounded(draft.genes, draft.labels, draft.weights)
+        return replace(draft, genes=genes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,16 +96,31 @@ class _Mirroring:
 
     def repair(self, species: int, genes: np.ndarray) -> np.ndarray:
         limits, label = self.lesson.limits, self.labels[species]
-        genes = genes.astype(np.float32)
-        kernels.repair(genes, limits.low[label], limits.high[label], self.lesson.space.starts)
-        return genes
+        return self.lesson.space.repaired(genes, limits.low[label], limits.high[label])
 
     def express(self, genes: np.ndarray) -> np.ndarray:
         return kernels.distances(self.patients, genes, self.weights)
 
     def score(self, traits: np.ndarray, species: int, teams: np.ndarray) -> np.ndarray:
-        answers = self.lesson.answers[:SCORED]
-        return kernels.team_agreement(traits, species, teams, self.labels, answers)
+        return team_agreement(traits, species, teams, self.labels, self.lesson.answers[:SCORED])
+
+
+def team_agreement(
+    traits: np.ndarray, species: int, teams: np.ndarray, labels: np.ndarray, answers: np.ndarray
+) -> np.ndarray:
+    """(individuals, teams) share of patients whose nearest prototype has the class in `answers`.
+
+    `traits` holds every individual's distances, and `labels` each species' class.
+    """
+    own, far = labels[:, None] == answers, np.float32(1e30)
+    members = traits[np.arange(len(labels)), teams]
+    members[:, species] = far
+    right, wrong = (members + far * ~own).min(axis=1), (members + far * own).min(axis=1)
+    # A patient of the species' class is right below `low`, any other patient above `high`.
+    low = np.where(own[species], np.where(right < wrong, np.inf, wrong), 0)
+    high = np.where(~own[species] & (right < wrong), right, np.inf)
+    tried = traits[species][:, None]
+    return ((tried < low) | (tried > high)).sum(axis=2, dtype=np.uint16) / len(answers)
 
 
 def evolve(
@@ -145,12 +168,23 @@ def refine(lesson: Lesson, draft: Draft, rng: Generator) -> Iterator[Draft]:
         kernels.descend(lesson.batches, answers, order, rates, *fixed)
         return Draft(labels, genes.copy(), np.exp(log_weights[space.starts[:-1]], dtype=float))
 
-    for rates in np.split(np.linspace(RATE, RATE / 4, STEPS), STEPS // _STEPS_PER_YIELD):
+    def made_plausible(draft: Draft) -> np.ndarray:
+        """The genes rounded. One that had to be drawn in moves now, and may not go back."""
+        plain, rounded = space.rounded(genes), lesson.rounded(draft).genes
+        bounds[0] = np.where(rounded > plain, rounded, np.minimum(bounds[0], rounded))
+        bounds[2] = np.where(rounded < plain, rounded, np.maximum(bounds[2], rounded))
+        genes[:] = np.where(rounded == plain, genes, rounded)
+        return rounded
+
+    stretches = np.split(np.linspace(RATE, RATE / 4, STEPS), STEPS // _STEPS_PER_YIELD)
+    for number, rates in enumerate(stretches):
+        if number == len(stretches) * 3 // 4:  # early enough for the other genes to make up for it
+            made_plausible(draft)
         draft = descend(rates)
         yield draft
     for lots_left in range(ROUNDINGS, 0, -1):
         # Round first where it does most harm, while most is left to make up for it.
-        rounded = space.rounded(genes)
+        rounded = made_plausible(draft)
         harm = np.bincount(lesson.owners, np.abs(rounded - genes).sum(axis=0)) * draft.weights
         waiting = np.flatnonzero(free)
         lot = waiting[np.argsort(-harm[waiting], kind="stable")][: -(-len(waiting) // lots_left)]

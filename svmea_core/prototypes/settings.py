@@ -15,6 +15,7 @@ LIMITS = {
     "synthetic": (0, 20_000),
     "archive": (0, 50),
     "climbs": (0, 500),
+    "pruning": (0, 50),
 }
 
 
@@ -23,7 +24,8 @@ class PrototypeSettings:
     """How prototypes are extracted from an SVM."""
 
     per_class: int = 3
-    """The most prototypes a class may have. It gets more than one only where that clearly helps."""
+    """The most prototypes a class may have. It gets one, and another only for a distinct kind of
+    patient that clearly helps."""
 
     population: int = 16
     """Individuals in each class's population."""
@@ -33,7 +35,7 @@ class PrototypeSettings:
     credit: Credit = "best"
     """Which of its teams' results an individual is credited with."""
 
-    synthetic: int = 12_000
+    synthetic: int = 8_000
     """Synthetic patients that the SVM labels, beside the real ones."""
 
     refine: bool = True
@@ -47,6 +49,9 @@ class PrototypeSettings:
 
     climbs: int = 0
     """Attribute masks that a hill climber tries. With 0 every attribute is used."""
+
+    pruning: float = 0.0
+    """The level of pruning, in percent. The pruned prototypes are the model."""
 
     def __post_init__(self) -> None:
         for name, (low, high) in LIMITS.items():

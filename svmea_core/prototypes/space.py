@@ -10,6 +10,8 @@ from svmea_core.prototypes.model import PrototypeModel, Scale
 
 # A prototype keeps out of this share at each end of its class's values, where typing errors lie.
 TAIL = 0.01
+# It also keeps out of this larger share, unless the value is a usual one in the whole cohort.
+EXTREME = 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,17 @@ class Space:
                 values[:, index] = values[:, index].round(attribute.decimals) + 0.0  # never −0
         return values
 
+    def repaired(self, genes: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """The genes within their limits, with each attribute's first strongest category alone."""
+        repaired = genes.clip(low, high).astype(np.float32)
+        if self.nominal.any():
+            strengths, each = np.where(high > 0, genes, -np.inf), np.arange(len(self.owners))
+            strongest = np.maximum.reduceat(strengths, self.starts[:-1], axis=1)[:, self.owners]
+            firsts = np.where(strengths == strongest, each, len(each))
+            held = np.minimum.reduceat(firsts, self.starts[:-1], axis=1)[:, self.owners] == each
+            np.copyto(repaired, held, where=self.nominal)
+        return repaired
+
     def rounded(self, genes: np.ndarray) -> np.ndarray:
         return self.encode(self.decode(genes))
 
@@ -77,17 +90,24 @@ class Limits:
 
 def class_limits(space: Space, cohort: Cohort) -> Limits:
     """Each class's observed values. An attribute never recorded in a class stays at its fill."""
-    limits = np.tile(space.encode(space.scale.fill[None]), (3, len(cohort.classes), 1))
+    fill = space.encode(space.scale.fill[None])
+    genes = np.where(np.isnan(cohort.values)[:, space.owners], np.nan, space.encode(cohort.values))
+    usual = _ranked(genes, [EXTREME, 1 - EXTREME])
+    limits = np.tile(fill, (3, len(cohort.classes), 1))
     for label in np.unique(cohort.labels):
-        values = cohort.values[cohort.labels == label]
-        known = ~np.isnan(values)[:, space.owners]
-        genes = np.where(known, space.encode(values), np.nan)
-        seen = np.flatnonzero(known.any(axis=0))
-        count = known.sum(axis=0)[seen]
-        # Order statistics are recorded values, so rounding never carries a prototype past them.
-        tail = np.where(space.nominal[seen], 0, TAIL * count).astype(int)
-        ranks = np.stack([tail, (count - 1) // 2, count - 1 - tail])
-        limits[:, label, seen] = np.sort(genes, axis=0)[ranks, seen]
-        nominal = seen[space.nominal[seen]]
-        limits[1, label, nominal] = np.nanmean(genes[:, nominal], axis=0)
+        own = genes[cohort.labels == label]
+        least, lowest, low, median, high, highest, most = _ranked(
+            own, [0, TAIL, EXTREME, 0.5, 1 - EXTREME, 1 - TAIL, 1]
+        )
+        frequency = np.nansum(own, axis=0) / np.maximum(np.isfinite(own).sum(axis=0), 1)
+        numbers = [usual[0].clip(lowest, low), median, usual[1].clip(high, highest)]
+        found = np.where(space.nominal, [least, frequency, most], numbers)
+        limits[:, label] = np.where(np.isnan(median), fill, found)
     return Limits(*limits)
+
+
+def _ranked(genes: np.ndarray, shares: list[float]) -> np.ndarray:
+    """(shares, genes) recorded values, so that rounding never carries a prototype past them."""
+    last = np.maximum(np.isfinite(genes).sum(axis=0) - 1, 0)
+    ranks = np.rint(np.outer(shares, last)).astype(np.intp)
+    return np.take_along_axis(np.sort(genes, axis=0), ranks, axis=0)

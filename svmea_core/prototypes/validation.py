@@ -6,12 +6,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.evaluation.cross_validation import ALL_ROWS, Fold, Plan, cross_validate
+from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate, in_folds
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate, interval, proportion, share
 from svmea_core.memo import Memo
+from svmea_core.prototypes.derived import NO_NEEDS, Needs
 from svmea_core.prototypes.extraction import Trace, extract_with_trace
 from svmea_core.prototypes.model import PrototypeModel
+from svmea_core.prototypes.pruning import prune
 from svmea_core.prototypes.queries import ask
 from svmea_core.prototypes.settings import PrototypeSettings
 from svmea_core.svm.model import Model, Validated
@@ -36,6 +38,18 @@ class Extracted(Memo):
     fold_models: tuple[PrototypeModel, ...]
     predictions: np.ndarray  # (rows,) held out
     svm: HeldOut
+    level: float = 0.0  # of pruning, which everything above follows
+    unpruned: tuple[PrototypeModel, ...] = ()  # of `models`, if the level is above 0
+
+    @property
+    def models(self) -> tuple[PrototypeModel, ...]:
+        """The model of all rows, then each fold's."""
+        return (self.model, *self.fold_models)
+
+    @property
+    def whole(self) -> tuple[PrototypeModel, ...]:
+        """`models` before pruning."""
+        return self.unpruned or self.models
 
     @property
     def ranking(self) -> np.ndarray:
@@ -74,21 +88,46 @@ class Extracted(Memo):
 
 
 def validate_prototypes(
-    validated: Validated, cohort: Cohort, settings: PrototypeSettings, seed: int
+    validated: Validated,
+    cohort: Cohort,
+    settings: PrototypeSettings,
+    seed: int,
+    needs: Needs = NO_NEEDS,
 ) -> Work[Extracted]:
     """Extract from the model and the fold models of the first repeat, since fidelity varies
     little between splits. Snapshots are the first extraction's `Trace`."""
     held_out = validated.held_out.first(1)
-    plan, extract = Plan.of(held_out), partial(_extract_and_place, settings, seed)
-    svms = validated.models[: plan.count + 1]
-    found = yield from cross_validate(extract, cohort, plan, "Evolving prototypes", svms)
-    model, trace, nearest = found.final
-    predictions = plan.pool([each.labels[placed] for each, _, placed in found.folds])
-    sample = cohort.take(sample_rows(cohort, IMPORTANCE_ROWS))
-    values = validated.model.values_of(sample)
-    importance, pair = model.importance(values), _usual_pair(model, values, cohort.positive)
-    fold_models = tuple(part[0] for part in found.folds)
-    return Extracted(model, trace, nearest, importance, pair, fold_models, predictions, held_out)
+    plan, extract = Plan.of(held_out), partial(_extract, settings, seed, needs)
+    extracting = cross_validate(
+        extract, cohort, plan, "Evolving prototypes", validated.models[: plan.count + 1]
+    )
+    found = yield from portion(extracting, 0, 0.9)
+    (model, trace), fold_models = found.final, (each for each, _ in found.folds)
+    testing = pruned_and_tested((model, *fold_models), trace, held_out, cohort, settings.pruning)
+    return (yield from portion(testing, 0.9, 1))
+
+
+def pruned_and_tested(
+    whole: tuple[PrototypeModel, ...], trace: Trace, svm: HeldOut, cohort: Cohort, level: float
+) -> Work[Extracted]:
+    """`whole` holds the unpruned prototypes of all rows, then those of each fold of `svm`."""
+    plan, models = Plan.of(svm), [prune(model, level) for model in whole]
+    model, *fold_models = models
+    nearest = yield from portion(ask(model.nearest, cohort.select(model.names).values), 0, 0.5)
+    said = yield from portion(in_folds(_diagnose, cohort, plan, "Testing", fold_models), 0.5, 1)
+    values = cohort.take(sample_rows(cohort, IMPORTANCE_ROWS)).select(model.names).values
+    return Extracted(
+        model=model,
+        trace=trace,
+        nearest=nearest,
+        importance=model.importance(values),
+        pair=_usual_pair(model, values, cohort.positive),
+        fold_models=tuple(fold_models),
+        predictions=plan.pool(said).astype(np.intp),
+        svm=svm,
+        level=level,
+        unpruned=whole if level else (),
+    )
 
 
 def sample_rows(cohort: Cohort, most: int) -> np.ndarray:
@@ -103,12 +142,11 @@ def _usual_pair(model: PrototypeModel, values: np.ndarray, positive: int) -> tup
     return (second, first) if model.labels[second] == positive else (first, second)
 
 
-def _extract_and_place(
-    settings: PrototypeSettings, seed: int, fold: Fold, svm: Model
-) -> Work[tuple[PrototypeModel, Trace, np.ndarray]]:
-    """The prototypes, and the nearest one of each unseen row; on all rows, of every row."""
-    extraction = extract_with_trace(svm, fold.training.select(svm.names), settings, seed)
-    prototypes, trace = yield from portion(extraction, 0, 0.9)
-    placed = svm.values_of(fold.training if fold.number == ALL_ROWS else fold.unseen)
-    nearest = yield from portion(ask(prototypes.nearest, placed), 0.9, 1)
-    return prototypes, trace, nearest
+def _extract(
+    settings: PrototypeSettings, seed: int, needs: Needs, fold: Fold, svm: Model
+) -> Work[tuple[PrototypeModel, Trace]]:
+    return extract_with_trace(svm, fold.training, settings, seed, needs)
+
+
+def _diagnose(fold: Fold, model: PrototypeModel) -> Work[np.ndarray]:
+    return ask(model.predict, fold.unseen.select(model.names).values)

@@ -4,7 +4,11 @@ from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 from scipy.special import logsumexp
 
+from svmea_core.data.cohort import Attribute
 from svmea_core.prototypes import kernels
+from svmea_core.prototypes.model import Scale
+from svmea_core.prototypes.search import team_agreement
+from svmea_core.prototypes.space import Space
 
 RNG = np.random.default_rng(0)
 PATIENTS = RNG.random((4, 60), dtype=np.float32)
@@ -22,7 +26,7 @@ def test_distances_match_scipy():
 def test_team_agreement_matches_assembling_each_team():
     rng = np.random.default_rng(1)
     traits, teams = rng.random((4, 5, 60), dtype=np.float32), rng.integers(5, size=(3, 4))
-    results = kernels.team_agreement(traits, 1, teams, LABELS, ANSWERS)
+    results = team_agreement(traits, 1, teams, LABELS, ANSWERS)
     for individual, team in np.ndindex(5, 3):
         members = np.where(np.arange(4) == 1, individual, teams[team])
         given = LABELS[traits[np.arange(4), members].argmin(axis=0)]
@@ -44,5 +48,5 @@ def test_slopes_match_finite_differences_of_the_loss():
 def test_repair_clips_numbers_and_picks_a_category_that_the_class_has():
     genes = np.array([[2, 0.9, 0.2, 0.4], [-1, 0.1, 0.6, 0.4]], dtype=np.float32)
     low, high = np.array([[0.25, 0, 0, 0], [0.75, 0, 1, 1]], dtype=np.float32)
-    kernels.repair(genes, low, high, np.array([0, 1, 4]))
-    assert genes.tolist() == [[0.75, 0, 0, 1], [0.25, 0, 1, 0]]
+    space = Space(Scale((Attribute("x"), Attribute("y", ("a", "b", "c"))), None))
+    assert space.repaired(genes, low, high).tolist() == [[0.75, 0, 0, 1], [0.25, 0, 1, 0]]

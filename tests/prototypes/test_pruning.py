@@ -5,16 +5,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from svmea_core import open_prototypes, open_study, predict, prototypes_json, save_study
 from svmea_core.data.cohort import Attribute
 from svmea_core.data.scaling import fit_encoder
 from svmea_core.prototypes.extraction import extract
 from svmea_core.prototypes.model import PrototypeModel, Scale
-from svmea_core.prototypes.pruning import LEVELS, prune, suggest, validate_pruning
+from svmea_core.prototypes.pruning import LEVELS, gaps, prune, suggest
+from svmea_core.prototypes.pruning_curve import validate_pruning
 from svmea_core.prototypes.settings import PrototypeSettings
 from svmea_core.prototypes.stability import fold_importance, records, svm_importance, variation
 from svmea_core.prototypes.validation import validate_prototypes
-from svmea_core.study.panels import picked
-from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.panels import ALL_TESTS, picked
+from svmea_core.study.patient import explainer
+from svmea_core.study.steps.card import CARD
+from svmea_core.study.steps.prototypes import PROTOTYPES, with_pruning
 from svmea_core.study.steps.svm import SVM
 from svmea_core.svm.fitting import fit_model
 from svmea_core.svm.recipe import Recipe
@@ -87,3 +91,26 @@ def test_the_svms_importance_is_zero_for_an_attribute_it_cannot_see(heart_study)
     importance = svm_importance(heart_study[PROTOTYPES], svm, heart_study.cohort)
     assert np.flatnonzero(importance == 0).tolist() == [blind]
     assert importance.sum() == pytest.approx(1)
+
+
+def test_the_chosen_pruning_is_the_model_everywhere(iris_study, tmp_path):
+    iris_study = replace(iris_study, pick=ALL_TESTS).run(PROTOTYPES)
+    whole, table = iris_study[PROTOTYPES], iris_study.data.table
+    gap = np.sort(gaps(whole.model).ravel())[whole.model.cares.size // 2]
+    study = with_pruning(iris_study, float(np.ceil(100 * gap))).run(CARD)
+    extracted, level = study[PROTOTYPES], study.settings.prototypes.pruning
+    assert not extracted.model.cares.all()
+    for pruned, before in zip(extracted.models, whole.models, strict=True):
+        assert pruned.values is before.values
+        assert np.array_equal(pruned.cares, prune(before, level).cares)
+    assert explainer(study).prototypes is extracted.model
+    (tmp_path / "shared.json").write_text(prototypes_json(study), encoding="utf-8")
+    shared = open_prototypes(tmp_path / "shared.json")
+    assert shared.fidelity == extracted.fidelity
+    values = np.random.default_rng(0).uniform(0, 8, (2000, len(shared.names)))
+    assert np.array_equal(shared.model.predict(values), extracted.model.predict(values))
+    said = predict(study, table)["prototype_prediction"]
+    assert said.tolist() == shared.predict(table.frame)["prototype_prediction"].tolist()
+    save_study(study, tmp_path / "pruned.svmea")
+    again = with_pruning(open_study(tmp_path / "pruned.svmea"), 0).run(PROTOTYPES)[PROTOTYPES]
+    assert np.array_equal(again.predictions, whole.predictions)

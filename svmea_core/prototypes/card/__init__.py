@@ -1,0 +1,1 @@
+"""The points card: the prototypes in a form that can be added up by hand."""
