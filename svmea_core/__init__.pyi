@@ -33,6 +33,7 @@ from .study.predicting import predict_staged as predict_staged
 from .study.settings import Settings as Settings
 from .study.start import new_study as new_study
 from .study.steps.baselines import BASELINES as BASELINES
+from .study.steps.card import CARD as CARD
 from .study.steps.cases import CASES as CASES
 from .study.steps.comparison import comparison_steps as comparison_steps
 from .study.steps.comparison import with_methods as with_methods

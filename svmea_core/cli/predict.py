@@ -76,8 +76,8 @@ def predict(
 
 def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["Study", str]:
     from svmea_core.study.panels import ALL_TESTS, within_budget
+    from svmea_core.study.steps.card import CARD
     from svmea_core.study.steps.front import FRONT
-    from svmea_core.study.steps.prototypes import PROTOTYPES
     from svmea_core.views.pick import pick_name
 
     if everything:
@@ -85,7 +85,7 @@ def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["
     elif budget is not None:
         study = watch(study.work(FRONT))
         study = replace(study, pick=within_budget(study, budget).pick)
-    study = watch(study.work(PROTOTYPES))
+    study = watch(study.work(CARD))
     return study, str(pick_name(study))
 
 

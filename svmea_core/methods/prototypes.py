@@ -99,9 +99,7 @@ class _Crowd:
         self.spread = max(float((np.abs(gaps) @ self.weights).mean()), 0.01)
 
     def repair(self, genes: np.ndarray) -> np.ndarray:
-        genes = genes.astype(np.float32)
-        kernels.repair(genes, np.zeros_like(genes[0]), np.ones_like(genes[0]), self.space.starts)
-        return genes
+        return self.space.repaired(genes, np.zeros_like(genes[0]), np.ones_like(genes[0]))
 
     def fitness(self, genes: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         near = np.exp(kernels.distances(self.patients, genes, self.weights) / -REACH / self.spread)

@@ -8,21 +8,26 @@ from svmea_core.data.table import as_categories
 from svmea_core.errors import InputError
 from svmea_core.explain.explanation import Explainer
 from svmea_core.memo import memoised
+from svmea_core.prototypes.derived import find_formulas
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.panels import picked
-from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.steps.prototypes import PROTOTYPES, derived_values
 from svmea_core.study.study import Study
 from svmea_core.svm.model import Model
 
 
 def explainer(study: Study) -> Explainer:
     """For a study whose prototypes have been extracted."""
-    return _explainer(study[PROTOTYPES], picked(study).validated.model, study.cohort)
+    needs = tuple(derived_values(study).items())
+    return _explainer(study[PROTOTYPES], picked(study).validated.model, study.cohort, needs)
 
 
 @memoised
-def _explainer(extracted: Extracted, svm: Model, cohort: Cohort) -> Explainer:
-    return Explainer(svm, extracted.model, cohort.select(svm.names), extracted.ranking)
+def _explainer(
+    extracted: Extracted, svm: Model, cohort: Cohort, needs: tuple[tuple[str, tuple[str, ...]], ...]
+) -> Explainer:
+    formulas = find_formulas(cohort, dict(needs))
+    return Explainer(svm, extracted.model, cohort.select(svm.names), extracted.ranking, formulas)
 
 
 def identifier_names(study: Study) -> tuple[str, ...]:

@@ -10,13 +10,14 @@ from svmea_core.data.table import Table
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.explain.flags import Ranges, training_ranges
 from svmea_core.explain.notes import flag_texts, reason_texts
+from svmea_core.explain.reasons import pushes
 from svmea_core.panels.staged.protocol import UNDECIDED, Protocol, follow
 from svmea_core.study.panels import picked
 from svmea_core.study.patient import explainer
 from svmea_core.study.scorer import Score, Scorer, diagnoses, flagged_values
 from svmea_core.study.start import Source
+from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.protocols import STAGED, current_protocol
-from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 
 
@@ -34,7 +35,7 @@ def predict(study: Study, patients: Table | Source) -> pd.DataFrame:
     -------
     DataFrame
         One row for each of theirs, in order: every column that is not a test, then the
-        diagnosis, its probability, its reasons and any flags.
+        diagnosis, its probability, its reasons, any flags and the card's points.
     """
     return panel_scorer(study).predict(patients)
 
@@ -60,7 +61,7 @@ def predict_staged(study: Study, patients: Table | Source) -> pd.DataFrame:
 
 
 def panel_scorer(study: Study) -> Scorer:
-    study = study.run(PROTOTYPES)
+    study = study.run(CARD)
     return _scorer(study, partial(_by_panel, study), explainer(study).ranges)
 
 
@@ -87,9 +88,11 @@ def _by_panel(study: Study, table: Table) -> pd.DataFrame:
     empty = np.isnan(values).all(axis=1)
     probabilities = svm.probabilities(values)
     labels = diagnose(probabilities, svm.thresholds)
+    reasons = reason_texts(svm.attributes, values, pushes(source.background, values, probabilities))
     probabilities[empty] = np.nan
-    nearest, shares = source.prototypes.argue(values, labels)
-    shares[~np.isin(labels, source.prototypes.labels)] = 0  # no prototype speaks for that class
+    nearest, card = source.prototypes.predict(values), study[CARD].card
+    totals = card.totals(values, flags.unseen)
+    columns = zip(card.labels, totals.T, strict=True) if card.cutoff is None else ()
     deciding = [svm.positive] if len(classes) == 2 else range(len(classes))
     return pd.DataFrame(
         {
@@ -98,8 +101,11 @@ def _by_panel(study: Study, table: Table) -> pd.DataFrame:
             "prototype_prediction": diagnoses(nearest, classes, empty),
             "cost": picked(study).cost / 100,
             **{f"threshold_{classes[label]}": svm.thresholds[label] for label in deciding},
-            "reasons": reason_texts(svm.attributes, values, shares).to_pandas(),
+            "reasons": reasons.to_pandas(),
             "flags": flag_texts(svm.attributes, flags, empty, nearest != labels).to_pandas(),
+            "card_points": totals.max(axis=1),
+            "card_prediction": diagnoses(card.diagnose(totals), classes, empty),
+            **{f"card_points_{classes[label]}": points for label, points in columns},
         }
     )
 

@@ -32,9 +32,7 @@ def saved(iris_study):
 
 
 def test_a_study_comes_back_whole(heart_study, tmp_path):
-    study = replace(heart_study, pick=svmea.offered_panels(heart_study)[2].pick).run(
-        svmea.PROTOTYPES
-    )
+    study = replace(heart_study, pick=svmea.offered_panels(heart_study)[2].pick).run(svmea.CARD)
     svmea.save_study(study, tmp_path / "heart.svmea")
     opened = svmea.open_study(tmp_path / "heart.svmea")
     assert (opened.pick, opened.tariff, opened.settings) == (
@@ -54,7 +52,7 @@ def reopened(study):
 
 def test_results_are_saved_out_of_date_and_return_with_their_prices(heart_study):
     study = replace(heart_study, pick=svmea.offered_panels(heart_study)[2].pick)
-    study = study.run(svmea.PROTOTYPES)
+    study = study.run(svmea.CARD)
     fees = dict.fromkeys(study.tariff.fees, 1)
     opened = reopened(replace(study, tariff=replace(study.tariff, fees=fees)))
     assert (opened.get(svmea.FRONT), opened.cause(svmea.FRONT)) == (None, "the prices")

@@ -34,13 +34,13 @@ def test_blocks_change_nothing_and_ids_keep_their_order(study, frame, monkeypatc
     assert set(whole["input_cost"]) == {"own"}
 
 
-def test_reasons_are_the_top_of_each_patients_pyramid(study, frame):
+def test_reasons_are_each_patients_largest_shapley_values(study, frame):
     scored, source = predict(study, frame), explainer(study)
     for row, values in enumerate(source.cohort.values):
         case = source.examine(values)
-        agreed = case.label == case.prototype_label
-        shares = case.shares if agreed else -case.shares
-        top = [j for j in np.argsort(-shares, kind="stable")[:3] if shares[j] > 1e-12]
+        agreed, pushes = case.label == case.prototype_label, case.shapley.values
+        least = min(0.05 * np.abs(pushes).sum(), np.abs(pushes).max() / 2)
+        top = [j for j in np.argsort(-pushes, kind="stable")[:3] if pushes[j] > least]
         cells = [frame.iloc[row, j] for j in top]
         texts = [cell if isinstance(cell, str) else f"{cell:g}" for cell in cells]
         expected = [f"{frame.columns[j]} = {text}" for j, text in zip(top, texts, strict=True)]

@@ -4,6 +4,7 @@ from typing import Any
 
 from svmea_core.study.evidence.verdict import TODAY
 from svmea_core.study.steps.baselines import BASELINES
+from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.cases import CASES
 from svmea_core.study.steps.comparison import TRIALS
 from svmea_core.study.steps.frequent_tests import FREQUENT
@@ -13,7 +14,7 @@ from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.steps.svm import SVM
 from svmea_core.study.study import Step
 
-MAIN_STEPS: tuple[Step[Any], ...] = (FRONT, SVM, PROTOTYPES, STAGED, TODAY)
+MAIN_STEPS: tuple[Step[Any], ...] = (FRONT, SVM, PROTOTYPES, CARD, STAGED, TODAY)
 REPORT_STEPS: tuple[Step[Any], ...] = (*MAIN_STEPS, BASELINES, CASES)
 # Each comes after those that it depends on.
 STEPS: tuple[Step[Any], ...] = (*REPORT_STEPS, FREQUENT, *TRIALS.values())

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.prototypes.pruning import validate_pruning
+from svmea_core.prototypes.pruning_curve import validate_pruning
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.prototypes import PROTOTYPES

@@ -10,7 +10,8 @@ from svmea_core.data.cohort import Cohort
 from svmea_core.data.names import counted, listed
 from svmea_core.memo import memoised
 from svmea_core.prototypes.model import PrototypeModel
-from svmea_core.prototypes.pruning import TOLERANCE, Pruning, prune
+from svmea_core.prototypes.pruning import TOLERANCE, prune
+from svmea_core.prototypes.pruning_curve import Pruning
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study

@@ -65,8 +65,8 @@ def shapley_sentence(case: Explanation, shapley: Shapley) -> str:
     own, rival = case.classes[case.label], case.classes[case.runner_up]
     return (
         f"{_strongest(case, shapley.values, 'push')} Together the bars move the SVM's log odds of "
-        f"“{own}” against “{rival}” from {shapley.base:.2f}, the mean for {shapley.background} of "
-        f"the study's patients, to this patient's {shapley.base + shapley.values.sum():.2f}."
+        f"“{own}” against “{rival}” from {shapley.base:.2f}, their mean "
+        f"in the study, to this patient's {shapley.base + shapley.values.sum():.2f}."
     )
 
 
