@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svmea_core.data.read import grid
-from svmea_core.data.read.formats import delimited
+from svmea_core.data.read.formats import even
 from svmea_core.data.read.reading import read_table
 from svmea_core.data.table import ReadOptions
 from svmea_core.errors import InputError
@@ -67,14 +67,14 @@ def test_a_long_file_reads_the_same_wherever_it_is_cut_into_parts(rows, size):
     text = "x,a,b\n" + "1,2,3\n" * 3 + "".join(f"1,{a},{b}\n" for a, b in rows)
     whole = read(text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "PART_CHARACTERS", size)
+        patch.setattr(even, "PART_CHARACTERS", size)
         parted = read(text)
     pd.testing.assert_frame_equal(parted.frame, whole.frame)
     assert parted.notices == whole.notices
 
 
 def test_a_huge_whole_number_and_a_decimal_may_lie_in_different_parts(monkeypatch):
-    monkeypatch.setattr(delimited, "PART_CHARACTERS", 1000)
+    monkeypatch.setattr(even, "PART_CHARACTERS", 1000)
     plain = "1,2\n" * 1000
     column = read(f"x,a\n{plain}1,{10**17}\n{plain}1,2.5\n").frame["a"]
     assert (column[1000], column[2001]) == (1e17, 2.5)

@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from svmea_core.data.names import counted, find_name, listed
 from svmea_core.data.read.cells import is_number
@@ -148,8 +147,6 @@ def _frame(columns: dict[str, Cells], rows: int) -> pd.DataFrame:
     values = np.empty((len(numeric), rows))
     for position, name in enumerate(numeric):
         values[position] = np.asarray(columns.pop(name))
-        if rows > 100_000:
-            pa.default_memory_pool().release_unused()
     parts = [pd.DataFrame(values.T, columns=numeric, copy=False), pd.DataFrame(labels)]
     return pd.concat([part for part in parts if part.shape[1]], axis="columns")[order]
 
