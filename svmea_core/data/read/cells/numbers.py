@@ -24,6 +24,7 @@ _FLAG = re.compile(
 _VOLUMES_AND_TIMES = {"ml", "dl", "min", "hour", "day", "week", "month", "year"}
 _TO_ASCII = str.maketrans("−–－０１２３４５６７８９．，＜＞", "---0123456789.,<>")
 _NUMBER_START = re.compile(rf"\n(?:[^\w\n]|\d|{CURRENCY})")
+_PLAINLY_DECIMAL = re.compile(r"[0-9]+\.[0-9]{1,2}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 
@@ -58,7 +59,10 @@ def holds_codes(name: str, texts: Iterable[str]) -> bool:
 
 def shown_decimal(cells: Iterable[str]) -> DecimalMark | None:
     """The mark that more cells can only be read with; "1,234" alone is evidence for neither."""
-    marked = [_parts(tidy(cell))[1] for cell in set(cells) if "," in cell or "." in cell]
+    marked = [cell for cell in set(cells) if "," in cell or "." in cell]
+    if "," not in "".join(marked) and any(map(_PLAINLY_DECIMAL.fullmatch, marked)):
+        return "."
+    marked = [_parts(tidy(cell))[1] for cell in marked]
     point, comma = (sum(fits(cell, mark) for cell in marked) for mark in MARKS)
     return None if point == comma else "," if comma > point else "."
 
