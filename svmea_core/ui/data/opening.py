@@ -1,5 +1,7 @@
 """Ways to begin a study: a bundled example, or the visitor's own file."""
 
+import gc
+import threading
 from io import BytesIO
 
 import streamlit as st
@@ -16,8 +18,44 @@ from svmea_core.ui.text import literal
 from svmea_core.ui.uploads import offer_upload
 
 STUDY_MEGABYTES = 2048
+RUN_ICON = ":material/play_arrow:"
 _CARDS_PER_ROW = 3
 _RETRY = "options for the refused upload"
+
+
+def show_welcome() -> None:
+    """The Data page while no table is open.
+
+    It must end without `st.stop`: only then does Streamlit drop the widgets and fragments of
+    earlier runs, which hold the study that was closed.
+    """
+    if st.session_state.pop("table shown", None):
+        _collect_soon()
+    st.title("Data")
+    st.markdown(
+        "Open a table of patients to learn **which tests are worth paying for** "
+        "and **why the model gives each diagnosis**."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Run everything", type="primary", icon=RUN_ICON):
+            open_example("heart")
+            run_everything()
+        st.caption("New here? This runs the whole analysis on the heart disease example.")
+    table, saved = st.columns([3, 2], gap="large", vertical_alignment="bottom")
+    with table:
+        st.subheader("Upload your own table")
+        offer_table_upload()
+    with saved:
+        offer_study_upload()
+    st.subheader("Or open an example")
+    offer_examples()
+
+
+def _collect_soon() -> None:
+    """A study's caches refer back to it, so only a full collection frees it, once this run ends."""
+    timer = threading.Timer(1, gc.collect)
+    timer.daemon = True
+    timer.start()
 
 
 def open_example(key: str) -> None:
