@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = TOOLS / ("python.exe" if os.name == "nt" else "python")
+NGINX = VENV / "nginx"
 
 CHECKS = (
     ("ruff", "check"),
@@ -51,6 +52,8 @@ def test(pytest_arguments: "list[str]") -> int:
     install("requirements.txt", "requirements-test.txt")
     if not find_browser():
         install_browser()
+    if not find_nginx():
+        install_nginx()
     checks = [("pytest", *pytest_arguments)] if pytest_arguments else CHECKS
     failed = []
     for tool, *options in checks:
@@ -99,9 +102,25 @@ def install_browser() -> None:
         set_up(TOOLS / "playwright", "install", "chromium", *(["--with-deps"] if root else []))
 
 
-def set_up(*command: "str | Path") -> None:
+def find_nginx() -> "str | None":
+    return shutil.which("nginx") or shutil.which("nginx", path=NGINX / "usr" / "sbin")
+
+
+def install_nginx() -> None:
+    """Unpack Debian's nginx into .venv. Installing the package would start a public web server."""
+    if sys.platform != "linux" or platform.freedesktop_os_release()["ID"] != "debian":
+        say("Install nginx to test the shared server. Without it, that test is skipped.")
+        return
+    if os.geteuid() == 0:
+        set_up("apt-get", "update")
+    NGINX.mkdir(exist_ok=True)
+    set_up("apt-get", "download", "nginx", folder=NGINX)
+    set_up("dpkg", "--extract", max(NGINX.glob("nginx_*.deb")), NGINX)
+
+
+def set_up(*command: "str | Path", folder: Path = ROOT) -> None:
     # Standard output is kept for the command itself, such as the CSV of `predict`.
-    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+    if subprocess.call(command, cwd=folder, stdout=sys.stderr):
         sys.exit("Set-up failed, for the reason shown above. Once that is fixed, run this again.")
 
 

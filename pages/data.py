@@ -14,10 +14,10 @@ from svmea_core.ui.data.column_roles import (
     choose_target,
 )
 from svmea_core.ui.data.opening import (
+    RUN_ICON,
     offer_examples,
     offer_study_upload,
     offer_table_upload,
-    open_example,
     run_everything,
 )
 from svmea_core.ui.data.questions import (
@@ -33,31 +33,12 @@ from svmea_core.ui.display import show_table
 from svmea_core.ui.session import close_study, current_study
 from svmea_core.ui.text import literal
 
-RUN_ICON = ":material/play_arrow:"
 fold = partial(st.expander, on_change="rerun")  # knows if it is open, so nothing hidden is drawn
 
 st.title("Data")
 study = current_study()
-
-if study is None:
-    st.markdown(
-        "Open a table of patients to learn **which tests are worth paying for** "
-        "and **why the model gives each diagnosis**."
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Run everything", type="primary", icon=RUN_ICON):
-            open_example("heart")
-            run_everything()
-        st.caption("New here? This runs the whole analysis on the heart disease example.")
-    table, saved = st.columns([3, 2], gap="large", vertical_alignment="bottom")
-    with table:
-        st.subheader("Upload your own table")
-        offer_table_upload()
-    with saved:
-        offer_study_upload()
-    st.subheader("Or open an example")
-    offer_examples()
-    st.stop()
+if study is None:  # another tab has just closed it
+    st.rerun()
 
 data = study.data
 st.markdown(

@@ -5,9 +5,8 @@ Compiled, because the search calibrates every candidate that it scores. `codes[t
 """
 
 import numpy as np
-from numba import njit
 
-compiled = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+from svmea_core.compiling import compiled
 
 
 @compiled

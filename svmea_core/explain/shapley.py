@@ -5,8 +5,8 @@ from functools import cache, cached_property
 from math import lgamma, log
 
 import numpy as np
-from numba import njit
 
+from svmea_core.compiling import compiled
 from svmea_core.data.scaling import ONE_HOT
 from svmea_core.svm.model import Model
 from svmea_core.svm.schemes import task_codes
@@ -178,7 +178,7 @@ def _quadrature(count: int) -> tuple[np.ndarray, np.ndarray]:
     return (nodes + 1) / 2, weights / 2
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@compiled
 def _integrate(
     gaps: np.ndarray,
     places: np.ndarray,

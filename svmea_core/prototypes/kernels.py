@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from svmea_core.compiling import compiled
 
 BATCH = 128
 ANCHOR = 3e-4  # keeps a value near its class's typical one unless moving it helps
@@ -11,10 +12,8 @@ HARDENING = 3e-3  # draws a blend of categories towards a single one, so roundin
 _EDGE = 1e-3  # a blend of categories stays this far inside [0, 1], where |x − gene| has a slope
 _NEGLIGIBLE = 12.0  # a prototype this much further than the nearest has no say: exp(−12)
 
-_compiled = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 
-
-@_compiled
+@compiled
 def distances(patients: np.ndarray, genes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(prototypes, patients) weighted Manhattan distances, with one weight per gene."""
     result = np.zeros((len(genes), patients.shape[1]), np.float32)
@@ -27,7 +26,7 @@ def distances(patients: np.ndarray, genes: np.ndarray, weights: np.ndarray) -> n
     return result
 
 
-@_compiled
+@compiled
 def loss_slopes(
     patients: np.ndarray,
     answers: np.ndarray,
@@ -72,7 +71,7 @@ def loss_slopes(
     return slopes
 
 
-@_compiled
+@compiled
 def descend(
     batches: np.ndarray,
     answers: np.ndarray,

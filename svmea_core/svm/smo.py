@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from svmea_core.compiling import kernel
 from svmea_core.svm.lanes import (
     WIDTH,
     Lanes,
@@ -59,7 +60,7 @@ _compiled: Any = njit(**_INTERNAL)
 _inlined: Any = njit(forceinline=True, **_INTERNAL)
 
 
-@njit(nogil=True, cache=True, **_OPTIONS)
+@kernel(**_OPTIONS)
 def solve_batch(
     problem: Problem,
     masks: np.ndarray,

@@ -7,7 +7,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
-from svmea_core.ui.data.opening import run_everything
+from svmea_core.ui.data.opening import run_everything, show_welcome
 from svmea_core.ui.downloads import tab_offers
 from svmea_core.ui.glossary import offer_glossary
 from svmea_core.ui.jobs import show_failure, show_job, show_overtaken
@@ -66,7 +66,10 @@ def show_page(page: StreamlitPage, following: tuple[StreamlitPage, str] | None) 
         with body:
             if page.title not in _LIGHT_PAGES:
                 import_analysis()
-            page.run()
+            if study is None and page.title == "Data":
+                show_welcome()
+            else:
+                page.run()
     finally:
         warm_up_soon()
     if guest.study is not study or guest.proposed is not proposed:

@@ -65,7 +65,8 @@ class Tab:
     def foreign_requests(self):
         """Requests to any other host, those that the browser went on to block included."""
         parts = map(urlsplit, self.requests)
-        return [part.geturl() for part in parts if part.hostname not in (None, "localhost")]
+        own = (None, urlsplit(self.address).hostname)
+        return [part.geturl() for part in parts if part.hostname not in own]
 
     def open(self, path=""):
         self.response = self.page.goto(f"{self.address}/{path}")
@@ -116,8 +117,10 @@ def browser():
     installed = runpy.run_path(str(ROOT / "run.py"))["find_browser"]()
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        # No name but localhost resolves, so even a failing test sends nothing out.
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost"
+        # Only names of loopback resolve, so even a failing test sends nothing out.
+        offline = (
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE svmea.localhost"
+        )
         yield playwright.chromium.launch(executable_path=installed, args=[offline])
 
 

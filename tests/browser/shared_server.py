@@ -1,16 +1,21 @@
-"""The dashboard with room for five visitors, and a count of the tables in memory, printed for each
-line of standard input. The search fails on a column named "fails", and on one named "endless" it
-starts again until it is cancelled, so that no test depends on how fast the machine is."""
+"""The dashboard with room for five visitors, and a count of the tables and uploads in memory,
+printed for each line of standard input. The search fails on a column named "fails", and on one
+named "endless" it starts again until it is cancelled, so that no test depends on how fast the
+machine is."""
 
 import gc
 import sys
 import threading
+
+from streamlit.runtime import Runtime
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from svmea_core.cli.main import main
 from svmea_core.data.table import Table
 from svmea_core.panels import nested
 from svmea_core.ui.server import guards
 
+WARM_UP = "data frame"  # the name of the table that the warm-up makes for itself
 find_front = nested.find_front
 
 
@@ -25,7 +30,12 @@ def rigged_front(cohort, *rest):
 def count_tables():
     for _ in sys.stdin:
         gc.collect()
-        print("tables", sum(type(each) is Table for each in gc.get_objects()), flush=True)
+        alive = gc.get_objects()
+        tables = sum(type(each) is Table and each.name != WARM_UP for each in alive)
+        uploads = sum(type(each) is UploadedFile for each in alive)
+        uploads += sum(map(len, Runtime.instance().uploaded_file_mgr.file_storage.values()))
+        del alive
+        print("tables", tables, uploads, flush=True)
 
 
 if __name__ == "__main__":

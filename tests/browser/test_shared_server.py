@@ -2,12 +2,15 @@
 
 import re
 import sys
+from base64 import b64decode
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +32,60 @@ def table(rows, *names):
     return pd.DataFrame(values, columns=names).assign(Diagnosis=ill).to_csv(index=False).encode()
 
 
-def tables_in_memory(running):
+def in_memory(running):
+    """The number of tables and of uploaded files."""
     print(file=running.process.stdin, flush=True)
-    return next(
-        int(line.split()[1]) for line in running.process.stdout if line.startswith("tables")
-    )
+    line = next(line for line in running.process.stdout if line.startswith("tables"))
+    return tuple(map(int, line.split()[1:]))
+
+
+def close_table(tab):
+    tab.go_to("Data").main.get_by_text("Open another table").click()
+    tab.press("Close this table")
+    go_on = tab.page.get_by_role("dialog").get_by_role("button", name="Go on")
+    welcome = tab.main.get_by_text("Or open an example")
+    expect(go_on.or_(welcome)).to_be_visible()
+    if go_on.is_visible():
+        go_on.click()
+    expect(welcome).to_be_visible()
+    tab.settle()
+
+
+def test_closing_a_study_frees_its_table_and_uploads(visit, running, heart_file, heart_study):
+    tab = visit()
+    tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
+    tab.go_to("Costs").main.get_by_role("tab", name="Upload or download").click()
+    tab.send("refused.csv", table(40, "a", "b"))
+    expect(tab.main).to_contain_text("cannot be used")
+    tab.go_to("Patient").main.get_by_text("A file of patients").click()
+    tab.send("new.csv", heart_study.data.table.frame.to_csv(index=False).encode())
+    expect(tab.main).to_contain_text("270 patients")
+    close_table(tab)
+    assert in_memory(running) == (0, 0)
+
+
+def test_a_slow_browser_outlasts_a_live_search(visit):
+    """A browser drops its copy of a chart after three reruns, so none may be sent by reference."""
+    tab, kinds = visit(), Counter()
+    tab.upload("slow.csv", table(600, "endless", *"abcdefgh"))
+    devtools = tab.page.context.new_cdp_session(tab.page)
+    devtools.send("Network.enable")
+
+    def count(event):
+        message = ForwardMsg.FromString(b64decode(event["response"]["payloadData"]))
+        kinds.update([message.WhichOneof("type"), *["cacheable"] * message.metadata.cacheable])
+
+    devtools.on("Network.webSocketFrameReceived", count)
+    tab.press("Run everything")
+    expect(tab.main.locator(".scatterlayer .point").first).to_be_visible()
+    devtools.send("Emulation.setCPUThrottlingRate", {"rate": 20})
+    tab.page.wait_for_timeout(4000)
+    devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+    expect(tab.page.get_by_role("dialog")).to_be_hidden(timeout=1)
+    tab.cancel.click()
+    expect(tab.cancel).to_be_hidden()
+    assert kinds["delta"] > 0 == kinds["ref_hash"] == kinds["cacheable"]
+    close_table(tab)
 
 
 def test_memory_stays_bounded_over_many_visits(visit, running):
@@ -43,9 +95,9 @@ def test_memory_stays_bounded_over_many_visits(visit, running):
         tab.page.context.close()
     for _ in range(10):  # closed tabs' sessions expire after two seconds, at the next visit
         visit().page.wait_for_timeout(1200)
-        if tables_in_memory(running) <= 5:
+        if in_memory(running)[0] <= 5:
             break
-    assert tables_in_memory(running) <= 5
+    assert in_memory(running)[0] <= 5
 
 
 def test_five_browsers_keep_their_own_studies_and_take_turns(visit):
