@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 import zipfile
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -16,6 +18,7 @@ from svmea_core.study.steps.frequent_tests import FREQUENT
 from svmea_core.study.steps.plans import REPORT_STEPS, STEPS
 from svmea_core.study.storage import archive
 from svmea_core.study.storage.file import read_study, study_bytes
+from svmea_core.study.storage.predictors import open_predictor
 
 
 def rewritten(content, **members):
@@ -93,7 +96,7 @@ def test_the_cohorts_values_survive_codes_for_missing_and_rows_left_out():
     [
         (lambda content: b"age,sex\n1,2\n", "not an svmea study"),
         (lambda content: content[: len(content) // 2], "cut short"),
-        (lambda content: content[:5000] + bytes(50) + content[5050:], "damaged"),
+        (lambda content: content[:-9000] + bytes(50) + content[-8950:], "damaged"),
         (lambda content: rewritten(content, study_bin=b""), "damaged"),
         (lambda content: rewritten(content, study_json="[]"), "damaged"),
         (
@@ -167,3 +170,35 @@ def test_a_version_1_study_opens_whole():
     expected = pd.read_csv(fixtures / "version-1.predictions.csv")
     predicted = svmea.predict(study, study.data.table)[list(expected)]
     pd.testing.assert_frame_equal(predicted, expected, check_dtype=False, atol=1e-6)
+
+
+@pytest.mark.parametrize("staged", [False, True])
+def test_new_patients_are_diagnosed_without_the_table_or_the_results(heart_study, tmp_path, staged):
+    path = tmp_path / "heart.svmea"
+    emptied = {"study_json": "", "study_bin": "", "study-0_parquet": ""}
+    path.write_bytes(rewritten(study_bytes(heart_study), **emptied))
+    expected = (svmea.predict_staged if staged else svmea.predict)(
+        heart_study, heart_study.data.table
+    )
+    assert open_predictor(path, staged).scorer().predict(heart_study.data.table).equals(expected)
+
+
+def test_a_damaged_model_diagnoses_nobody(saved, tmp_path):
+    (tmp_path / "s").write_bytes(saved[:5000] + bytes(50) + saved[5050:])
+    with pytest.raises(svmea.InputError, match="damaged"):
+        open_predictor(tmp_path / "s", staged=False)
+
+
+def test_a_model_that_is_out_of_date_diagnoses_nobody(heart_study, tmp_path):
+    path = tmp_path / "heart.svmea"
+    svmea.save_study(replace(heart_study, tariff=svmea.Tariff()), path)
+    assert open_predictor(path, staged=False) is open_predictor(path, staged=True) is None
+
+
+def test_predicting_loads_no_library_of_the_search(heart_file):
+    program = (
+        "import sys, pathlib; from svmea_core.study.storage.predictors import open_predictor; "
+        "open_predictor(pathlib.Path(sys.argv[1]), False).scorer(); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program, heart_file], text=True)
+    assert not {"sklearn", "scipy.special"} & set(loaded.split())

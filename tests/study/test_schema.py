@@ -6,6 +6,7 @@ import pytest
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.study.inputs import INPUTS
+from svmea_core.study.predictors import PanelPredictor, ProtocolPredictor
 from svmea_core.study.results import Origin
 from svmea_core.study.steps.plans import STEPS
 from svmea_core.study.storage.codec import Builder, plain
@@ -15,7 +16,7 @@ from svmea_core.study.study import Study
 
 
 def stored_classes():
-    waiting = [Study, Cohort, Origin, SharedPrototypes]
+    waiting = [Study, Cohort, Origin, SharedPrototypes, PanelPredictor, ProtocolPredictor]
     waiting += [step.result_type for step in STEPS] + [each.kind for each in INPUTS.values()]
     found = []
     while waiting:

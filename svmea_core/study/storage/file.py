@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from svmea_core.study.inputs import INPUTS
+from svmea_core.study.predicting import panel_predictor, protocol_predictor
 from svmea_core.study.results import Origin, Result, worth_keeping
+from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.plans import STEPS
+from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.storage import writing
 from svmea_core.study.storage.archive import Archive, archive_chunks, opened, version_of
 from svmea_core.study.storage.format_1 import study_from_1
@@ -78,7 +81,11 @@ def _chunks(study: Study) -> Iterator[bytes]:
             for result in results
         ],
     }
-    return archive_chunks({"study": content})
+    predictors = {
+        "panel": panel_predictor(study) if study.get(CARD) else None,
+        "protocol": protocol_predictor(study) if study.get(STAGED) else None,
+    }
+    return archive_chunks({"predictors": predictors, "study": content})
 
 
 def _study(archive: Archive) -> Study:

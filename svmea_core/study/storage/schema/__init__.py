@@ -22,12 +22,13 @@ from svmea_core.study.storage.schema import (
     evidence,
     models,
     panels,
+    predictors,
     prototypes,
     settings,
     tariff,
 )
 
-_AREAS = (data, tariff, settings, models, panels, prototypes, evidence)
+_AREAS = (data, tariff, settings, models, panels, prototypes, evidence, predictors)
 
 RECORDS: dict[str, str] = {name: keys for area in _AREAS for name, keys in area.RECORDS.items()}
 FROM_1: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
