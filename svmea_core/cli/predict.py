@@ -1,5 +1,7 @@
 """svmea predict"""
 
+import atexit
+import gc
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +15,7 @@ from svmea_core.errors import InputError
 
 if TYPE_CHECKING:
     from svmea_core.data.table import ReadOptions
-    from svmea_core.study.study import Study
+    from svmea_core.study.predictors import PanelPredictor, ProtocolPredictor
 
 
 @options.takes(read=groups.reading)
@@ -41,10 +43,13 @@ def predict(
     It prints one CSV row per patient, by the study's picked panel. STUDY may also be a file
     written by `svmea share`.
     """
+    # Imports are most of this command's time, and searching their objects for cycles a sixth of it.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
     from svmea_core.data.tariff.prices import to_cents
-    from svmea_core.study import predicting, scored_file
-    from svmea_core.study.storage.file import open_study
-    from svmea_core.study.storage.prototypes_file import open_prototypes
+    from svmea_core.study import scored_file
+    from svmea_core.study.storage.predictors import open_predictor
 
     if all_attributes and (budget is not None or staged):
         raise InputError(
@@ -56,13 +61,14 @@ def predict(
     if study_file.suffix.lower() == ".json":
         if budget is not None or all_attributes or staged:
             raise InputError("Shared prototypes are one model, with no other panel to choose.")
+        from svmea_core.study.storage.prototypes_file import open_prototypes
+
         scorer, name = open_prototypes(study_file).scorer(), "the shared prototypes"
-    elif staged:
-        study, name = _with_protocol(open_study(study_file), cents)
-        scorer = predicting.protocol_scorer(study)
     else:
-        study, name = _with_panel(open_study(study_file), cents, all_attributes)
-        scorer = predicting.panel_scorer(study)
+        as_saved = budget is None and not all_attributes
+        predictor = open_predictor(study_file, staged) if as_saved else None
+        predictor = predictor or _from_study(study_file, cents, all_attributes, staged)
+        scorer, name = predictor.scorer(), predictor.name
 
     patients, tally = scorer.read(file, read), scored_file.Tally()
     scored = tally.watching(scorer.blocks(patients))
@@ -74,25 +80,24 @@ def predict(
     note("\n".join([f"Used {name}.", *patients.notices, str(tally)]))
 
 
-def _with_panel(study: "Study", budget: int | None, everything: bool) -> tuple["Study", str]:
+def _from_study(
+    path: Path, budget: int | None, everything: bool, staged: bool
+) -> "PanelPredictor | ProtocolPredictor":
+    """Open the whole study, for a model that it did not have picked and ready when it was saved."""
     from svmea_core.study.panels import ALL_TESTS, within_budget
+    from svmea_core.study.predicting import panel_predictor, protocol_predictor
     from svmea_core.study.steps.card import CARD
     from svmea_core.study.steps.front import FRONT
-    from svmea_core.views.pick import pick_name
+    from svmea_core.study.steps.protocols import STAGED, protocol_within
+    from svmea_core.study.storage.file import open_study
 
+    study = open_study(path)
+    if staged:
+        study = watch(study.work(STAGED))
+        return protocol_predictor(study if budget is None else protocol_within(study, budget))
     if everything:
         study = replace(study, pick=ALL_TESTS)
     elif budget is not None:
         study = watch(study.work(FRONT))
         study = replace(study, pick=within_budget(study, budget).pick)
-    study = watch(study.work(CARD))
-    return study, str(pick_name(study))
-
-
-def _with_protocol(study: "Study", budget: int | None) -> tuple["Study", str]:
-    from svmea_core.study.steps.protocols import STAGED, current_protocol, protocol_within
-    from svmea_core.views.panels.protocols import protocol_label
-
-    study = watch(study.work(STAGED))
-    study = study if budget is None else protocol_within(study, budget)
-    return study, protocol_label(study, current_protocol(study))
+    return panel_predictor(watch(study.work(CARD)))

@@ -16,6 +16,7 @@ MOST_VALUES = 100  # that stand for one attribute in the background
 # The error allowed, relative to a support vector's weight: for one patient, and for many at once.
 _EXACT, _QUICK = 1e-15, 1e-4
 _PATIENTS, _VECTORS = 2048, 256  # at a time, so that their kernel factors stay in the cache
+_UNCOMPILED = 200_000  # NumPy sums this many terms in a millisecond; loading the kernel takes 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,8 +120,12 @@ class Background:
             return (gaps @ duals)[places]
         count = _node_count(len(usual), self._spread, _QUICK if quick else _EXACT)
         nodes, weights = _quadrature(count)
-        pushes, products = np.zeros(places.shape), np.empty(len(vectors), kind)
         weighted = np.outer(weights, duals).astype(kind)
+        if places.size * weighted.size <= _UNCOMPILED:
+            own = gaps[places][:, None]  # (patients, 1, attributes, vectors)
+            factors = usual + nodes[:, None, None] * own
+            return np.einsum("pnv,pnav->pa", weighted * factors.prod(axis=2), own / factors)
+        pushes, products = np.zeros(places.shape), np.empty(len(vectors), kind)
         _integrate(gaps, places, usual, nodes.astype(kind), weighted, products, pushes)
         return pushes
 

@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 
+import svmea_core as svmea
 from svmea_core.data.examples import load_example
 from svmea_core.explain import shapley as module
 from svmea_core.explain.reasons import pushes
@@ -113,3 +114,11 @@ def test_a_kernel_without_shapley_values_still_gives_the_svms_own_reasons(make_c
     clear = values[np.abs(values[:, 1]) > 1]
     found = pushes(Background.of(svm, values), clear, svm.probabilities(clear))
     assert (found.argmax(axis=1) == 1).all()
+
+
+def test_the_compiled_and_the_plain_sums_agree(heart_study, monkeypatch):
+    source, found = svmea.explainer(heart_study), []
+    for most in (0, 10**9):
+        monkeypatch.setattr("svmea_core.explain.shapley._UNCOMPILED", most)
+        found.append(source.background.pushes(source.cohort.values[:20], 0, 1, quick=False))
+    np.testing.assert_allclose(*found, atol=1e-10)
