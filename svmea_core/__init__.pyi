@@ -17,8 +17,8 @@ from .prototypes.settings import PrototypeSettings as PrototypeSettings
 from .report.page import report_html as report_html
 from .study.evidence.external import validate_externally as validate_externally
 from .study.evidence.external import with_external as with_external
+from .study.evidence.predictions import held_out_predictions as held_out_predictions
 from .study.evidence.subgroups import subgroups as subgroups
-from .study.evidence.verdict import TODAY as TODAY
 from .study.evidence.verdict import judge as judge
 from .study.evidence.verdict import picked_verdict as picked_verdict
 from .study.evidence.verdict import with_evidence as with_evidence
@@ -44,6 +44,7 @@ from .study.steps.protocols import picked_protocol as picked_protocol
 from .study.steps.protocols import protocol_within as protocol_within
 from .study.steps.prototypes import PROTOTYPES as PROTOTYPES
 from .study.steps.svm import SVM as SVM
+from .study.steps.today import TODAY as TODAY
 from .study.storage.file import open_study as open_study
 from .study.storage.file import save_study as save_study
 from .study.storage.prototypes_file import open_prototypes as open_prototypes

@@ -146,6 +146,9 @@ def evidence(
     today: Annotated[
         list[str] | None, _repeatable("COL", "A test that is ordered today; else all are.")
     ] = None,
+    today_rule: Annotated[
+        str | None, _valued("TEXT", 'Who is called ill today, such as "CA125 > 35".')
+    ] = None,
     margin: Annotated[float, _valued("SHARE", "The loss of score that you would accept.")] = 0.05,
     patients_per_year: Annotated[int, _valued("N", "To work out the yearly saving.")] = 1000,
     prevalence: Annotated[
@@ -159,6 +162,7 @@ def evidence(
 
     return EvidenceSettings(
         today=tuple(today or ()),
+        today_rule=today_rule,
         margin=margin,
         patients_per_year=patients_per_year,
         prevalence=prevalence,

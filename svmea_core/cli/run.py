@@ -32,6 +32,9 @@ def run(
     out: Annotated[
         Path | None, Option(metavar="STUDY", help="Save the study, patients included.")
     ] = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Save the held-out predictions.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Find the best panel of tests for every budget.
@@ -39,14 +42,20 @@ def run(
     It also extracts prototypes and designs staged protocols. Every score comes from held-out
     patients. Try: svmea run heart
     """
+    from svmea_core.data.export import csv_bytes
     from svmea_core.study.evidence.external import with_external
+    from svmea_core.study.evidence.predictions import held_out_predictions
     from svmea_core.study.steps.plans import MAIN_STEPS
+    from svmea_core.study.storage import writing
     from svmea_core.study.storage.file import check_destination, save_study
     from svmea_core.views.evidence.summary import EVIDENCE_STEPS, check_evidence
     from svmea_core.views.panels.summary import summarise
 
     if out:
         check_destination(out)
+    if predictions:
+        is_earlier = writing.begins_with('"row","patient","repeat"')
+        writing.check_destination(predictions, "file of held-out predictions", is_earlier)
     staging = replace(settings.staging, new_visits=new_visits)
     study = replace(
         study, settings=replace(settings, operating=point, evidence=stated, staging=staging)
@@ -59,6 +68,9 @@ def run(
     if out:
         save_study(study, out)
         note(f"Saved {out}. It holds patient rows.")
+    if predictions:
+        writing.write_atomically(predictions, [csv_bytes(held_out_predictions(study))])
+        note(f"Saved {predictions}. It holds each patient's diagnosis.")
     if json:
         print_json(summarise(study))
     else:
@@ -68,22 +80,22 @@ def run(
 
 def _print_results(study: "Study") -> None:
     from svmea_core.cli.blocks import print_blocks
-    from svmea_core.study.evidence.verdict import todays_panel
+    from svmea_core.study.evidence.subgroups import stated_columns
     from svmea_core.study.panels import picked
     from svmea_core.views.blocks import Table
     from svmea_core.views.evidence.second_table import second_table_view
-    from svmea_core.views.evidence.subgroups import stated_columns, subgroups_view
+    from svmea_core.views.evidence.subgroups import subgroups_view
     from svmea_core.views.evidence.threshold import threshold_view
-    from svmea_core.views.evidence.verdict import decision_view
-    from svmea_core.views.panels.bill import bill_block
+    from svmea_core.views.evidence.verdict import decision_view, differences_view
     from svmea_core.views.panels.front import front_table
     from svmea_core.views.panels.performance import method_note
     from svmea_core.views.panels.protocols import staging_view
 
     print_blocks(
-        [Table(front_table(study), "front")],
         decision_view(study),
-        [bill_block(study, todays_panel(study)), method_note(study, picked(study))],
+        [Table(front_table(study), "front")],
+        differences_view(study, picked(study)),
+        [method_note(study, picked(study))],
         threshold_view(study),
         staging_view(study),
         second_table_view(study),

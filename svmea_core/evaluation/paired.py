@@ -22,6 +22,7 @@ from svmea_core.memo import memoised
 Outcome = Literal["not worse", "worse", "inconclusive"]
 
 Z_POWER = 0.8416212335729143  # the 80th percentile
+LEAST_GROWTH = 1.5  # a few more patients seldom settle what these could not
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ class NonInferiority:
     outcome: Outcome
     difference: Estimate  # the candidate's score minus the reference's
     patients: int
-    patients_needed: int | None  # a rough total that would settle an inconclusive outcome
+    measured: bool  # there were enough patients with the disease and without it to tell anything
+    # The totals that would settle an inconclusive outcome if the two are equally good, and if the
+    # candidate loses half of the margin. The measured loss is too unsteady to plan on.
+    patients_needed: tuple[int, int] | None = None
 
 
 @memoised
@@ -55,7 +59,7 @@ def _gap(candidate: HeldOut, reference: HeldOut, metric: Metric) -> Gap:
     if not np.array_equal(candidate.labels, reference.labels):
         raise ValueError("A paired comparison needs records of the same rows.")
     ours, theirs = linearise(candidate, metric), linearise(reference, metric)
-    if np.isnan(ours.value):
+    if np.isnan(ours.value + theirs.value):
         return Gap(np.nan, np.nan, np.nan)
     moves, groups = ours.influence - theirs.influence, candidate.groups
     seen = variance(moves, groups) * inflation(moves, groups, candidate.folds)
@@ -79,21 +83,25 @@ def non_inferiority(
     figure, patients = gap.estimate, len(np.unique(candidate.groups))
     sides = (candidate.ill, ~candidate.ill)
     fewest = min(len(np.unique(candidate.groups[side])) for side in sides)
-    if fewest >= FEW_PATIENTS and (figure.low > -margin or figure.high < -margin):
+    measured = fewest >= FEW_PATIENTS and not np.isnan(gap.value)
+    if measured and (figure.low > -margin or figure.high < -margin):
         outcome: Outcome = "not worse" if figure.low > -margin else "worse"
-        return NonInferiority(outcome, figure, patients, None)
+        return NonInferiority(outcome, figure, patients, measured)
     if fewest == 0 or np.isnan(gap.value):
-        return NonInferiority("inconclusive", figure, patients, None)
-    needed = math.ceil(patients * max(_growth(gap, margin), FEW_PATIENTS / fewest))
-    unit = 10 ** max(len(str(needed)) - 2, 1)
-    return NonInferiority("inconclusive", figure, patients, math.ceil(needed / unit) * unit)
+        return NonInferiority("inconclusive", figure, patients, measured)
+    least = max(_growth(gap, margin), FEW_PATIENTS / fewest, LEAST_GROWTH)
+    most = max(_growth(gap, margin / 2), 2 * least)
+    needed = _roughly(patients * least), _roughly(patients * most)
+    return NonInferiority("inconclusive", figure, patients, measured, needed)
 
 
-def _growth(gap: Gap, margin: float) -> float:
-    """How many times more patients give 80% power, if the loss is as measured.
-
-    A measured gain is not counted on, and a loss at the very margin is taken as a tenth away.
-    """
-    room = max(abs(min(gap.value, 0) + margin), margin / 10)
+def _growth(gap: Gap, room: float) -> float:
+    """How many times more patients give 80% power, if the truth lies this far from the margin."""
     wanted = (room / (Z + Z_POWER)) ** 2  # = seen / growth + unseen / growth²
     return (gap.seen + math.sqrt(gap.seen**2 + 4 * wanted * gap.unseen)) / (2 * wanted)
+
+
+def _roughly(count: float) -> int:
+    """Rounded up to two digits."""
+    unit = 10 ** max(len(str(math.ceil(count))) - 2, 1)
+    return math.ceil(count / unit) * unit

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from svmea_core.study.evidence.verdict import todays_panel
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.protocols import current_protocol
 from svmea_core.study.steps.prototypes import PROTOTYPES
@@ -29,19 +28,16 @@ from svmea_core.views.methods.limits import limits_view
 from svmea_core.views.methods.procedure import procedure_view
 from svmea_core.views.methods.provenance import provenance_view
 from svmea_core.views.methods.tripod import tripod_view
-from svmea_core.views.panels.bill import bill_block
 from svmea_core.views.panels.front import every_panel_view, front_block
 from svmea_core.views.panels.performance import performance_view
 from svmea_core.views.panels.protocol_card import card_html
 from svmea_core.views.panels.protocols import staging_view
 
-BILL_LINES = 12  # more would push the front off the first page
 FRONT_HEIGHT = 300
 
 
 def _committee(study: Study) -> View:
     yield from decision_view(study)
-    yield bill_block(study, todays_panel(study), BILL_LINES)
     front = front_block(study)
     yield replace(front, draw=lambda: go.Figure(front.draw()).update_layout(height=FRONT_HEIGHT))
 
@@ -67,7 +63,7 @@ SECTIONS: dict[str, Callable[[Study], View]] = {
     "Cohort": cohort_view,
     "Exclusions": exclusions_view,
     "Performance": performance_view,
-    "Against today's panel": lambda study: differences_view(study, picked(study)),
+    "Against today's practice": lambda study: differences_view(study, picked(study)),
     "Threshold": threshold_view,
     "Calibration": probabilities_view,
     "Baselines": baselines_view,

@@ -53,9 +53,9 @@ _DOWNLOADS: dict[str, tuple[str, Callable[[pd.DataFrame], bytes]]] = {
 MOST_PLAIN_ROWS, MOST_PLAIN_CELLS = 40, 400
 _SAVING = Path(__file__).with_name("assets").joinpath("save_chart.js").read_text(encoding="utf-8")
 _ALERTS = {
-    "not worse": (st.success, ":material/check_circle:"),
-    "worse": (st.error, ":material/cancel:"),
-    "inconclusive": (st.warning, ":material/help:"),
+    "switch": (st.success, ":material/check_circle:"),
+    "keep": (st.info, ":material/pan_tool:"),
+    "unclear": (st.warning, ":material/help:"),
 }
 
 
@@ -92,8 +92,8 @@ def _show_block(block: Block) -> None:
             st.info(literal(text), icon=":material/info:")
         case Caution(text):
             st.warning(literal(text), icon=":material/warning:")
-        case Judgement(outcome, headline, detail):
-            alert, icon = _ALERTS[outcome]
+        case Judgement(advice, headline, detail):
+            alert, icon = _ALERTS[advice]
             alert(f"**{literal(headline)}**\n\n{literal(detail)}", icon=icon)
         case Figures():
             _show_figures(block)

@@ -40,9 +40,9 @@ class Caution(Text):
 
 @dataclass(frozen=True)
 class Judgement:
-    """A verdict, in the colour of its outcome."""
+    """A verdict, in the colour of its advice."""
 
-    outcome: str
+    advice: str
     headline: str
     detail: str
 

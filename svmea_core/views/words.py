@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate
-from svmea_core.evaluation.metrics import in_sentence
+from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, in_sentence
 from svmea_core.study.study import Study
 
 
@@ -29,6 +29,13 @@ def list_tests(names: Sequence[str], most: int) -> list[str]:
     if len(names) <= most:
         return list(names)
     return [*names[: most - 1], f"and {len(names) - most + 1:,} more"]
+
+
+def metric_title(study: Study, metric: Metric) -> str:
+    """With more than two classes, a sensitivity or specificity names the class that it is about."""
+    cohort = study.cohort
+    named = len(cohort.classes) > 2 and metric in ("sensitivity", "specificity")
+    return METRIC_NAMES[metric] + f" for {cohort.classes[cohort.positive]}" * named
 
 
 def metric_name(study: Study) -> str:

@@ -33,7 +33,7 @@ def test_agreement_on_a_few_patients_proves_nothing(metric, n, prevalence):
     test = non_inferiority(*pair(n, 0, 0, prevalence), metric, 0.05)
     assert test.outcome == "inconclusive"
     assert test.difference.low < 0 < test.difference.high
-    assert test.patients_needed > n
+    assert n < test.patients_needed[0] < test.patients_needed[1]
 
 
 def test_repeat_visits_do_not_turn_agreement_into_proof():
@@ -49,12 +49,14 @@ def test_the_outcome_follows_the_true_loss(lost, outcome):
     assert non_inferiority(*pair(2000, lost, 0.02), "balanced_accuracy", 0.05).outcome == outcome
 
 
-def test_the_number_needed_gives_about_eighty_percent_power():
+@pytest.mark.parametrize("half_lost", [False, True])
+def test_the_number_needed_gives_about_eighty_percent_power(half_lost):
     labels, rows = np.arange(200) % 2, np.arange(200)
     pilot = frozen(labels, rows >= 20), frozen(labels, rows < 184)  # loses 10%, gains 8%
-    needed = non_inferiority(*pilot, "accuracy", 0.05).patients_needed
+    least, most = non_inferiority(*pilot, "accuracy", 0.05).patients_needed
+    needed, lost, gained = (most, 0.1025, 0.0775) if half_lost else (least, 0.09, 0.09)
     outcomes = [
-        non_inferiority(*pair(needed, 0.1, 0.08, seed=seed), "accuracy", 0.05).outcome
+        non_inferiority(*pair(needed, lost, gained, seed=seed), "accuracy", 0.05).outcome
         for seed in range(300)
     ]
     assert 0.72 < outcomes.count("not worse") / 300 < 0.9

@@ -8,9 +8,10 @@ from svmea_core.study.evidence.verdict import with_evidence
 from svmea_core.study.steps.protocols import picked_protocol
 
 
-def view(app, tab, **more):
-    """AppTest forgets which tab is open, so every run has to name it."""
-    for key, value in {"evidence": tab, **more}.items():
+def view(app, title, **more):
+    """AppTest forgets which fold is open, so every run has to name it."""
+    labels = [each.label for each in app.expander if title in each.label]
+    for key, value in {f"fold {labels[0]}": True, **more}.items():
         app.session_state[key] = value
     app.run()
     assert not app.exception
@@ -19,29 +20,42 @@ def view(app, tab, **more):
 
 def test_the_page_leads_with_the_verdict_and_follows_what_is_stated(open_page, heart_study):
     app = open_page("evidence", heart_study)
-    assert "Inconclusive" in app.words
+    assert "Unclear whether to change all tests" in app.words
     assert len(app.get("plotly_chart")) == 1
-    view(app, "Verdict", terms=True).number_input("margin").set_value(20.0)
-    assert "within 20 points of all tests, or better" in view(app, "Verdict", terms=True).words
+    view(app, "Today").number_input("margin").set_value(20.0)
+    assert "Switch from all tests" in view(app, "Today").words
     app.multiselect("today").set_value(["Sex", "Thallium scan"])
-    assert "of today's panel" in view(app, "Verdict", terms=True).finish_job().words
+    next(each for each in app.button if each.label == "Compare with these tests").click()
+    assert "today's panel" in view(app, "Today").finish_job().words
+
+
+def test_a_rule_is_built_or_typed_and_a_bad_one_changes_nothing(open_page, heart_study):
+    app = view(open_page("evidence", heart_study), "Today")
+    app.radio[0].set_value(app.radio[0].options[1])
+    view(app, "Today").selectbox("today's rule column").set_value("Age (years)")
+    view(app, "Today").number_input("today's rule number Age (years)").set_value(55.0)
+    next(each for each in view(app, "Today").button if each.label == "Use this rule").click()
+    assert 'rule ("Age (years)" > 55)' in view(app, "Today").words
+    view(app, "Today").text_input("rule").set_value("Age >> 5")
+    assert "character" in view(app, "Today").error[0].value
+    assert app.study.settings.evidence.today_rule == '"Age (years)" > 55'
 
 
 def test_the_report_page_leads_with_todays_panel_as_the_report_does(open_page, heart_study):
     app = open_page("report", with_evidence(heart_study, today=("Sex", "Thallium scan")))
-    assert "for today's panel ($103.90)" in app.finish_job().words
+    assert "today's panel" in app.finish_job().words
 
 
 def test_subgroups_start_with_age(open_page, heart_study):
     app = view(open_page("evidence", heart_study), "Subgroups")
     assert app.selectbox("subgroups").value == "Age (years)"
-    assert "runs from" in app.words
+    assert "By “Age (years)”" in app.words
 
 
 def test_a_test_that_left_the_study_can_be_unmarked(open_page, heart_study):
     app = open_page("evidence", with_evidence(heart_study, today=("Ferritin",)))
     assert "“Ferritin”" in app.words
-    assert "of all tests" in app.press("Compare with all tests").words
+    assert "all tests" in app.press("Compare with all tests").words
 
 
 def test_the_threshold_and_prevalence_reach_the_study(open_page, heart_study):
@@ -60,11 +74,11 @@ def test_every_tab_has_its_answer(open_page, request, name, pick):
     frame, first = study.data.table.frame, study.cohort.names[0]
     study = with_external(study, frame.assign(**{first: frame[first] + 100}))
     app = open_page("evidence", with_evidence(study, subgroups=first))
-    assert "Brier score" in view(app, "Probabilities").words
-    assert "average precision" in view(app, "Probabilities", curves=True).words
-    assert "runs from" in view(app, "Subgroups").words
-    assert f"or more: “{first}”" in view(app, "Second table").words
-    for tab, answer in [("Baselines", "logistic regression"), ("Each test", "be missed most")]:
+    assert "Brier score" in view(app, "Calibration").words
+    assert "average precision" in view(app, "Calibration", curves=True).words
+    assert f"By “{first}”" in view(app, "Subgroups").words
+    assert f"or more: “{first}”" in view(app, "second table").words
+    for tab, answer in [("Simpler", "logistic regression"), ("each test", "be missed most")]:
         assert answer in view(view(app, tab).finish_job(), tab).words
 
 

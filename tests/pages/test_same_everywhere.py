@@ -15,8 +15,8 @@ def spaced(text):
 
 def on_the_pages(open_page, study):
     app = open_page("evidence", study)
-    states = [{"evidence": tab} for tab in ("Verdict", "Threshold", "Second table")]
-    for state in [*states, {"evidence": "Verdict", "judge staged": True}]:
+    titles = ("Threshold and prevalence", "A second table")
+    for state in [{f"fold {title}": True for title in titles}, {"judge staged": True}]:
         for key, value in state.items():
             app.session_state[key] = value
         assert not app.run().exception
@@ -58,7 +58,7 @@ def test_with_a_protocol_a_required_sensitivity_and_a_second_table(
         for name, verdict in verdicts:
             low, high = (100 * end for end in verdict["difference"]["interval"])
             change = re.escape(f"{low:+z.1f} to {high:+z.1f}".replace("-", "−"))
-            said = rf"{verdict['outcome'].capitalize()}: [^:]*{name} [^:]*: {change}\)"
+            said = rf"{verdict['advice'].capitalize()} .{{,90}}{name}\b.{{,250}}: {change}\)"
             assert re.search(said, text), (place, name)
         assert [figure for figure in figures if figure not in text] == [], place
-        assert f"${abs(protocol['verdict']['saving_per_patient']):,.2f} per patient" in text, place
+        assert f"${abs(protocol['verdict']['saving_per_year']):,.0f} a year" in text, place

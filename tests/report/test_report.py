@@ -54,9 +54,10 @@ def test_the_report_sets_the_panel_against_todays_throughout(heart_study):
     study = svmea.with_external(svmea.with_evidence(heart_study, today=today), elsewhere)
     html = report(study)
     first = words(html.partition("</section>")[0])
-    assert f"for today's panel ({study.tariff.show(study.tariff.cost(today))})" in first
+    assert "today's panel" in first
+    assert study.tariff.show(study.tariff.cost(today)) in first
     assert "all tests" not in first.lower()
-    assert f"with today's (“{today[0]}”, " in words(html)
+    assert f"with today's practice (“{today[0]}”, " in words(html)
     assert "callout" in html.partition("<h2>External validation")[2].partition("</section>")[0]
 
 

@@ -16,6 +16,9 @@ from svmea_core.study.results import this_release
 FOLDER = Path(__file__).with_name("fixtures") / "0.1.0"
 NEW = FOLDER / "new.csv"
 PROSE = {"notices", "warnings", "sentences", "when", "reasons", "flags"}
+# No file holds a verdict. It is worked out from the saved records, on the patients who had the
+# tests in which the sides differ; 0.1.0 counted filled-in values, and these tables have gaps.
+AGAINST_TODAY = {"verdict", "difference"}
 
 each_study = pytest.mark.parametrize("name", ["clinic", "screening"])
 
@@ -33,7 +36,7 @@ def printed(name):
 def differences(old, new, path=""):
     """Where `new` lacks or contradicts what `old` holds."""
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in old.keys() - PROSE:
+        for key in old.keys() - PROSE - AGAINST_TODAY:
             yield from differences(old[key], new.get(key, "<absent>"), f"{path}.{key}")
     elif isinstance(old, list) and isinstance(new, list | tuple) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
@@ -68,6 +71,13 @@ def test_the_picks_are_the_same(name):
 @each_study
 def test_the_panels_protocols_and_evidence_are_the_same(name):
     assert_holds(printed(name)["summary"], svmea.summarise(opened(name)))
+
+
+@each_study
+def test_the_verdict_is_the_same_but_for_the_patients_with_gaps(name):
+    old, new = printed(name)["summary"]["evidence"]["verdict"], svmea.picked_verdict(opened(name))
+    assert (new.outcome, new.saving / 100) == (old["outcome"], old["saving_per_patient"])
+    assert (new.compared.everyone, new.compared.patients) == (old["patients"], 64)
 
 
 def test_the_compared_methods_are_the_same():

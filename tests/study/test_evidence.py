@@ -9,15 +9,16 @@ from sklearn import metrics
 import svmea_core as svmea
 from svmea_core.evaluation.probabilities import calibration
 from svmea_core.study.evidence.subgroups import subgroups
-from svmea_core.study.evidence.verdict import TODAY, picked_verdict, todays_panel, with_evidence
+from svmea_core.study.evidence.verdict import picked_verdict, with_evidence
 from svmea_core.study.steps.baselines import BASELINES
 from svmea_core.study.steps.cases import CASES, savings
+from svmea_core.study.steps.today import TODAY
+from svmea_core.views.evidence.advice import change_sentence, difference_sentence, money_sentence
 from svmea_core.views.evidence.baselines import baseline_records, baselines_sentence
 from svmea_core.views.evidence.probabilities import calibration_sentence
 from svmea_core.views.evidence.subgroups import subgroups_sentence
 from svmea_core.views.evidence.summary import check_evidence, evidence_summary
 from svmea_core.views.evidence.threshold import predictive_sentence, total_cost
-from svmea_core.views.evidence.verdict import change_sentence, difference_sentence, money_sentence
 from svmea_core.views.panels.cautions import cautions, chance_warning
 from svmea_core.views.panels.performance import threshold_sentence
 
@@ -52,14 +53,14 @@ def test_the_verdict_counts_money_and_errors(planted):
     study = with_evidence(planted, margin=0.08, patients_per_year=250)
     verdict = picked_verdict(study)
     assert verdict.outcome == "not worse"
-    assert "saves $59.00 per patient, or $14,750 a year" in money_sentence(study, verdict)
+    assert "saves $14,750 a year" in money_sentence(study, verdict)
     (_, alarms, missed, _), (_, alarms_today, missed_today, _) = (
         metrics.confusion_matrix(study.cohort.labels, p.validated.held_out.predictions).ravel()
         for p in (svmea.picked(study), svmea.all_tests(study))
     )
     assert verdict.extra_missed.value == pytest.approx((missed - missed_today) / 0.9)
     assert verdict.extra_false_alarms.value == pytest.approx((alarms - alarms_today) / 0.9)
-    rare = picked_verdict(with_evidence(study, prevalence=verdict.prevalence / 10))
+    rare = picked_verdict(with_evidence(study, prevalence=verdict.terms.prevalence / 10))
     assert rare.extra_missed.high == pytest.approx(verdict.extra_missed.high / 10)
 
 
@@ -70,12 +71,12 @@ def test_a_useless_panel_is_worse(planted):
 
 def test_todays_panel_is_validated_on_the_same_folds_and_priced(planted):
     study = with_evidence(planted, today=("Twin ", "noise")).run(TODAY)
-    today = todays_panel(study).validated
+    today = study[TODAY]
     assert today.model.names == ("twin", "noise")
     assert (today.held_out.folds == svmea.picked(study).validated.held_out.folds).all()
     assert picked_verdict(study).saving == 5900 - 1500
     assert "drops “twin” and “noise”, and adds “a” and “b”" in change_sentence(
-        study, svmea.picked(study)
+        svmea.picked(study), picked_verdict(study)
     )
     assert with_evidence(study, today=("twin",)).get(TODAY) is None
     assert picked_verdict(with_evidence(planted, today=("b", "a"))) is None
@@ -87,7 +88,7 @@ def test_todays_panel_is_validated_on_the_same_folds_and_priced(planted):
         ({"today": ("a", "unpriced")}, "Give it a price"),
         ({"today": ("ferritin",)}, "no attribute"),
         ({"subgroups": "diagnosis"}, "Choose from"),
-        ({"margin": 5}, "0.05 for five points"),
+        ({"margin": 5}, "fraction such as 0.05"),
         ({"prevalence": 10}, "fraction"),
     ],
 )
@@ -131,7 +132,7 @@ def test_nothing_learns_from_noise():
     study = study.run(BASELINES)
     assert all(svmea.estimate(r, "auc").low < 0.5 for r in study[BASELINES].records.values())
     assert "beats" not in baselines_sentence(study)
-    assert "guessing" in evidence_summary(study)["sentences"][-1]
+    assert "guessing" in " ".join(evidence_summary(study)["sentences"])
 
 
 def test_each_test_has_its_real_saving_its_loss_and_its_substitute(planted):
@@ -158,7 +159,7 @@ def test_subgroups_find_the_site_where_it_fails(planted):
     expected = metrics.balanced_accuracy_score(record.labels, record.predictions)
     assert south.figures["balanced_accuracy"].value == pytest.approx(expected)
     assert (north.rows, south.rows) == (750, 150)
-    assert "clearly lower for “south”" in subgroups_sentence(planted, "site")
+    assert "Where “site” is south" in subgroups_sentence(planted, "site")
     bands = subgroups(planted, "noise")
     assert [band.rows for band in bands] == pytest.approx([225] * 4, abs=5)
     cut = float(bands[0].name.removeprefix("up to "))
@@ -166,15 +167,13 @@ def test_subgroups_find_the_site_where_it_fails(planted):
 
 
 def test_subgroups_never_name_a_single_patient(iris_study):
-    frame = iris_study.data.table.frame.assign(name=[f"Person {i}" for i in range(149)] + [None])
-    study = svmea.new_study(frame, target=iris_study.data.choices.target, settings=QUICK)
-    study = svmea.Study(replace(study.data, choices=replace(study.data.choices, patient_id=None)))
-    groups = subgroups(study.run(svmea.SVM), "name")
-    assert [(group.name, group.rows) for group in groups] == [
-        ("Smaller groups", 149),
-        ("Missing", 1),
-    ]
-    assert np.isnan(groups[1].figures["balanced_accuracy"].value)
+    frame = iris_study.data.table.frame.assign(
+        bed=[f"room {i % 70} east" for i in range(149)] + [None]
+    )
+    frame["bed"] = frame["bed"].mask(frame.index < 60, "ward")
+    study = svmea.new_study(frame, target="Species", ignore=["bed"], settings=QUICK)
+    groups = subgroups(study.run(svmea.SVM), "bed")
+    assert [(group.name, group.rows) for group in groups] == [("ward", 60), ("Smaller groups", 89)]
 
 
 def test_the_summary_gives_each_class_against_the_rest(iris_study):

@@ -128,3 +128,16 @@ def test_named_classes_keep_their_places_and_a_second_table_may_keep_the_old_nam
     before, after = (validate_externally(with_external(s, patients(1, 50))) for s in (study, named))
     np.testing.assert_array_equal(after.held_out.labels, before.held_out.labels)
     np.testing.assert_array_equal(after.held_out.probabilities, before.held_out.probabilities)
+
+
+def test_unique_ids_of_the_study_are_no_new_patients_and_new_categories_get_a_notice():
+    def table(seed, first):
+        rng, rows = np.random.default_rng(seed), np.arange(80)
+        sexes = ["F", "M", "X"] if seed else ["F", "M"]
+        columns = {"Code": [f"A-{first + row:04}" for row in rows], "Sex": rng.choice(sexes, 80)}
+        return pd.DataFrame(columns | {"CRP": rng.normal(rows % 2), "Diagnosis": rows % 2})
+
+    study = svmea.new_study(table(0, 1), settings=svmea.Settings(effort="quick")).run(svmea.SVM)
+    external = validate_externally(with_external(study, table(1, 51)))
+    assert external.rows_in_both == tuple(range(1, 31))
+    assert any("“Sex” holds a category that the study never saw" in n for n in external.notices)

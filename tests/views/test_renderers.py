@@ -23,7 +23,7 @@ EVERY_KIND = [
     "said-paragraph",
     ["said-item"],
     *(kind(f"said-{kind.__name__}") for kind in blocks.Text.__subclasses__()),
-    blocks.Judgement("worse", "said-outcome", "said-detail"),
+    blocks.Judgement("keep", "said-outcome", "said-detail"),
     blocks.Values([("said-name", "said-value")]),
     blocks.Figures([("said-label", Estimate(0.5, 0.4, 0.6), "What it means.")]),
     blocks.Table(pd.DataFrame({"said-column": ["said-cell"]}), "table"),
@@ -77,7 +77,7 @@ def test_the_command_line_never_imports_plotly(heart_file):
 
 def test_the_methods_name_only_what_ran(heart_study, iris_study):
     (usual,) = procedure_view(heart_study)
-    assert all(each in usual for each in ("12,000 synthetic", "gradient descent", "shared fees"))
+    assert all(each in usual for each in ("synthetic", "gradient descent", "shared fees"))
     plain = replace(PLAIN, generations=3, approach="decompositional")
     study = replace(iris_study, settings=replace(iris_study.settings, prototypes=plain))
     assert "Prototypes" not in next(procedure_view(study))

@@ -1,32 +1,44 @@
-"""The verdict: a candidate beside today's panel, on the same held-out patients."""
+"""The verdict on a study's panels and protocols."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from svmea_core.data.names import listed, match_names
-from svmea_core.errors import InputError
 from svmea_core.evaluation.held_out import HeldOut
-from svmea_core.evaluation.intervals import Estimate
-from svmea_core.evaluation.metrics import Metric
-from svmea_core.evaluation.paired import NonInferiority, difference, non_inferiority
-from svmea_core.memo import Memo, memoised
-from svmea_core.panels.nested import validate_svm
-from svmea_core.study.inputs import Input
-from svmea_core.study.panels import Panel, all_tests, picked
-from svmea_core.study.steps.svm import SVM, effort, orderable
-from svmea_core.study.study import Step, Study
-from svmea_core.svm.model import Validated
-from svmea_core.work import Work
+from svmea_core.evaluation.metrics import estimate
+from svmea_core.evaluation.operating import OperatingPoint
+from svmea_core.evidence.like_with_like import Compared, compare
+from svmea_core.evidence.practice import Practice
+from svmea_core.evidence.verdict import Terms, Verdict, find, lowest_sensitivity
+from svmea_core.memo import memoised
+from svmea_core.panels.staged.nested import ProtocolOffer
+from svmea_core.study.evidence.today import judged_metric, todays_best, todays_practice
+from svmea_core.study.panels import Panel, picked
+from svmea_core.study.steps.protocols import STAGED
+from svmea_core.study.steps.today import todays_rule, todays_tests
+from svmea_core.study.study import Study
+
+Candidate = Panel | ProtocolOffer
 
 
 def with_evidence(study: Study, **stated: Any) -> Study:
-    """The study with these fields of `EvidenceSettings` changed."""
+    """State what the verdict is set against, and on which terms.
+
+    Parameters
+    ----------
+    study : Study
+    **stated
+        Fields of `EvidenceSettings`. `today` without `today_rule` drops an earlier rule. After
+        changing `today`, run the step `TODAY`.
+
+    Returns
+    -------
+    Study
+    """
+    if "today" in stated:
+        stated.setdefault("today_rule", None)
     evidence = replace(study.settings.evidence, **stated)
     return replace(study, settings=replace(study.settings, evidence=evidence))
-
-
-def judged_metric(study: Study) -> Metric:
-    return study.settings.evidence.metric or study.settings.metric
 
 
 def prevalence(study: Study) -> float:
@@ -35,124 +47,109 @@ def prevalence(study: Study) -> float:
     return study.settings.evidence.prevalence or float(cohort.counts[cohort.positive] / len(cohort))
 
 
-@memoised
-def todays_tests(study: Study) -> tuple[str, ...]:
-    """The tests marked as today's, in the table's order. Each must have a price."""
-    typed, offered = study.settings.evidence.today, orderable(study)
-    if not typed:
-        return offered
-    found = match_names(typed, study.cohort.names)
-    if unknown := [name for name in typed if name not in found]:
-        raise InputError(
-            f"Today's panel holds {listed(unknown)}, which is no attribute of this study. "
-            f"Choose from {listed(offered)}."
-        )
-    marked = set(found.values())
-    if unpriced := sorted(marked.difference(offered)):
-        raise InputError(
-            f"Today's panel holds {listed(unpriced)}, which the tariff does not offer, so the "
-            "saving cannot be worked out. Give it a price, or take it out of today's panel."
-        )
-    return tuple(name for name in offered if name in marked)
+def records_of(candidate: Candidate) -> tuple[HeldOut, ...]:
+    if isinstance(candidate, Panel):
+        return (candidate.validated.held_out,)
+    return (candidate.held_out,)
 
 
-def today_is_marked(study: Study) -> bool:
-    """Whether today's panel is fewer than all tests, and so needs an SVM of its own."""
-    return todays_tests(study) != orderable(study)
-
-
-def _validate_today(study: Study) -> Work[Validated]:
-    if not today_is_marked(study):
-        return study[SVM]
-    cohort = study.cohort.select(todays_tests(study))
-    return (yield from validate_svm(cohort, study.settings.recipe, effort(study)))
-
-
-_MARKED = Input(
-    "today", "today's tests", list[str], lambda study: sorted(study.settings.evidence.today)
-)
-TODAY = Step(
-    "today",
-    Validated,
-    inputs=lambda study: (*SVM.inputs(study), _MARKED),
-    compute=_validate_today,
-    needs=lambda study: (SVM,),
-    effort=effort,
-)
+def differing_tests(study: Study, candidate: Candidate) -> frozenset[str]:
+    """The tests that a patient may get on one side and not on the other."""
+    if isinstance(candidate, Panel):
+        stages = [set(candidate.names)]
+    else:
+        stages = [set(stage.model.names) for stage in candidate.protocol.stages]
+    today = set(todays_tests(study))
+    return frozenset(today.union(*stages) - (today & stages[0]))
 
 
 @memoised
-def todays_panel(study: Study) -> Panel:
-    if not today_is_marked(study):
-        return all_tests(study)
-    validated = study[TODAY].at(study.settings.operating_point)
-    return Panel("Today's panel", study.tariff.cost(todays_tests(study)), validated)
-
-
-@dataclass(frozen=True, eq=False)
-class Verdict(Memo):
-    """Differences are the candidate's figure minus that of today's panel. Money is in cents."""
-
-    name: str
-    reference: str
-    metric: Metric
-    margin: float
-    test: NonInferiority
-    differences: dict[Metric, Estimate]
-    saving: float  # per patient
-    patients_per_year: int
-    prevalence: float
-
-    @property
-    def outcome(self) -> str:
-        return self.test.outcome
-
-    @property
-    def yearly_saving(self) -> float:
-        return self.saving * self.patients_per_year
-
-    @property
-    def extra_missed(self) -> Estimate:
-        """Per 1,000 patients."""
-        return self.differences["sensitivity"].times(-1000 * self.prevalence)
-
-    @property
-    def extra_false_alarms(self) -> Estimate:
-        """Per 1,000 patients."""
-        return self.differences["specificity"].times(-1000 * (1 - self.prevalence))
-
-
-@memoised
-def judge(
-    study: Study, name: str, cost: float, held_out: HeldOut, reference: HeldOut | None = None
-) -> Verdict:
-    """The verdict on any candidate; `cost` is in cents and may be a mean.
-
-    `reference` is the record of today's panel, if the rows are not those of the study.
-    """
-    today, stated, metric = todays_panel(study), study.settings.evidence, judged_metric(study)
-    reference = reference or today.validated.held_out
-    metrics: tuple[Metric, ...] = (metric, "sensitivity", "specificity")
-    return Verdict(
-        name=name,
-        reference=today.name.lower(),
-        metric=metric,
-        margin=stated.margin,
-        test=non_inferiority(held_out, reference, metric, stated.margin),
-        differences={each: difference(held_out, reference, each) for each in metrics},
-        saving=today.cost - cost,
-        patients_per_year=stated.patients_per_year,
-        prevalence=prevalence(study),
-    )
-
-
-def picked_is_today(study: Study) -> bool:
-    return set(picked(study).names) == set(todays_tests(study))
+def verdict_on(study: Study, candidate: Candidate) -> Verdict | None:
+    """None for today's panel itself."""
+    differing = differing_tests(study, candidate)
+    if not (differing or todays_rule(study)):
+        return None
+    return _judge(study, candidate.name, candidate.cost, records_of(candidate), differing)
 
 
 def picked_verdict(study: Study) -> Verdict | None:
-    """The verdict on the picked panel; None when that is today's panel itself."""
-    if picked_is_today(study):
+    """Set the picked panel against today's practice.
+
+    Parameters
+    ----------
+    study : Study
+        With the results of `SVM`, and of `TODAY` if today's tests are marked.
+
+    Returns
+    -------
+    Verdict or None
+        None if the picked panel is today's panel.
+    """
+    return verdict_on(study, picked(study))
+
+
+def judge(study: Study, name: str, cost: float, held_out: HeldOut) -> Verdict:
+    """Set any candidate against today's practice.
+
+    Parameters
+    ----------
+    study : Study
+    name : str
+    cost : float
+        In cents per patient; it may be a mean.
+    held_out : HeldOut
+        The candidate's record on the study's rows. Unless it is the picked panel's or a
+        protocol's, it is compared on the patients who had all of today's tests.
+
+    Returns
+    -------
+    Verdict
+    """
+    protocols = study.get(STAGED)
+    known: list[Candidate] = [picked(study), *(protocols.offers if protocols else ())]
+    for candidate in known:
+        if held_out in records_of(candidate):
+            differing = differing_tests(study, candidate)
+            return _judge(study, name, cost, records_of(candidate), differing)
+    return _judge(study, name, cost, [held_out], frozenset(todays_tests(study)))
+
+
+def _judge(
+    study: Study, name: str, cost: float, records: Sequence[HeldOut], differing: frozenset[str]
+) -> Verdict:
+    compared = compare(study.cohort, differing, todays_practice(study).scored)
+    return verdict_against(study, todays_best(study, compared.rows), compared, name, cost, records)
+
+
+def verdict_against(
+    study: Study,
+    today: Practice,
+    compared: Compared,
+    name: str,
+    cost: float,
+    records: Sequence[HeldOut],
+) -> Verdict:
+    """`today` has the record of the compared rows; the candidate's `records` have every row."""
+    stated = study.settings.evidence
+    terms = Terms(
+        judged_metric(study),
+        stated.margin,
+        prevalence(study),
+        stated.patients_per_year,
+        study.settings.least_sensitivity,
+    )
+    ours = [today.alike(record.take(compared.rows)) for record in records]
+    finding = find(ours, today.held_out, terms)
+    return Verdict(name, cost, today, terms, compared, finding, lowest_sensitivity(records))
+
+
+@memoised
+def at_rules_sensitivity(study: Study, panel: Panel) -> HeldOut | None:
+    """The panel's record on the compared rows, with each fold's threshold set on its training
+    rows for the sensitivity that today's rule has. None without a rule."""
+    verdict = verdict_on(study, panel)
+    if not (verdict and verdict.today.rule and verdict.test.measured):
         return None
-    panel = picked(study)
-    return judge(study, panel.name, panel.cost, panel.validated.held_out)
+    target = min(max(estimate(verdict.today.held_out, "sensitivity").value, 0.001), 0.999)
+    record = panel.validated.at(OperatingPoint("sensitivity", target)).held_out
+    return record.take(verdict.compared.rows).against_rest()

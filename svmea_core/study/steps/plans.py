@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from svmea_core.study.evidence.verdict import TODAY
 from svmea_core.study.steps.baselines import BASELINES
 from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.cases import CASES
@@ -12,6 +11,7 @@ from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.steps.svm import SVM
+from svmea_core.study.steps.today import TODAY
 from svmea_core.study.study import Step
 
 MAIN_STEPS: tuple[Step[Any], ...] = (FRONT, SVM, PROTOTYPES, CARD, STAGED, TODAY)

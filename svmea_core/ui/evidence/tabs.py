@@ -5,28 +5,30 @@ from typing import Any
 
 import streamlit as st
 
+from svmea_core.data.export import csv_bytes
 from svmea_core.data.read.reading import read_table
-from svmea_core.errors import InputError
-from svmea_core.study.evidence.external import validate_externally, with_external
-from svmea_core.study.evidence.subgroups import subgroup_columns, usual_columns
-from svmea_core.study.evidence.verdict import TODAY, today_is_marked
+from svmea_core.study.evidence.external import with_external
+from svmea_core.study.evidence.predictions import held_out_predictions
+from svmea_core.study.evidence.subgroups import examined_columns, subgroup_columns
+from svmea_core.study.evidence.verdict import Candidate, with_evidence
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.study import Step, Study
 from svmea_core.ui.display import show
-from svmea_core.ui.evidence.todays_practice import ask_operating_point, ask_terms, state
+from svmea_core.ui.downloads import offer_download
+from svmea_core.ui.evidence.operating_point import ask_operating_point
+from svmea_core.ui.evidence.todays_practice import state
 from svmea_core.ui.fields import bound
 from svmea_core.ui.jobs import require_results
 from svmea_core.ui.panels.protocols import DESIGN
-from svmea_core.ui.session import require_study, set_study
-from svmea_core.ui.text import literal, refusals
+from svmea_core.ui.saving import file_name
+from svmea_core.ui.session import replace_study, require_study, set_study
 from svmea_core.ui.uploads import offer_upload
 from svmea_core.views.evidence.probabilities import probabilities_view
 from svmea_core.views.evidence.second_table import second_table_view
 from svmea_core.views.evidence.subgroups import subgroups_view
 from svmea_core.views.evidence.threshold import threshold_view
-from svmea_core.views.evidence.verdict import differences_view, verdict_on, verdict_view
-from svmea_core.views.panels.cautions import Candidate
+from svmea_core.views.evidence.verdict import answer_view, differences_view, verdict_view
 
 Tab = Callable[[Study], object]
 
@@ -41,17 +43,6 @@ def after(step: Step[Any], label: str, view: Tab) -> Tab:
     return fill
 
 
-def require_today(study: Study) -> None:
-    try:
-        marked = today_is_marked(study)
-    except InputError as error:
-        st.error(literal(error), icon=":material/error:")
-        st.button("Compare with all tests", on_click=state, kwargs={"today": ()})
-        st.stop()
-    if marked:
-        require_results([TODAY], "Validate today's panel")
-
-
 def show_verdict(study: Study) -> None:
     answer = st.container()
     staged = st.toggle(
@@ -60,34 +51,29 @@ def show_verdict(study: Study) -> None:
         help="The protocol picked on the Panels page: cheap tests first, and dear ones only for "
         "the patients who are still unclear.",
     )
-    terms = st.expander(
-        "Set today's panel and the loss you would accept",
-        icon=":material/edit:",
-        key="terms",
-        on_change="rerun",
-    )
-    if terms.open:
-        with terms:
-            ask_terms(study)
     with answer:
-        require_today(study)
         require_results([STAGED] * staged, DESIGN)
         candidate: Candidate = current_protocol(study) if staged else picked(study)
-        show(verdict_view(study, candidate), differences_view(study, candidate))
-        if verdict_on(study, candidate) is None:
-            st.page_link(
-                "pages/panels.py", label="Pick a cheaper panel", icon=":material/arrow_back:"
-            )
+        show((verdict_view if staged else answer_view)(study, candidate))
+        show(differences_view(study, candidate))
+
+
+def offer_predictions(study: Study) -> None:
+    st.markdown("One line for each row and repeat, to check the figures in R or elsewhere.")
+    offer_download(
+        "Download the held-out predictions",
+        lambda: csv_bytes(held_out_predictions(study)),
+        file_name(study, " held-out predictions.csv"),
+    )
+    st.caption("It holds each patient's diagnosis, under a number in place of the id.")
 
 
 def show_threshold(study: Study) -> None:
-    require_today(study)
     ask_operating_point(study)
     show(threshold_view(study))
 
 
 def show_probabilities(study: Study) -> None:
-    require_today(study)
     cohort, label = study.cohort, study.cohort.positive
     if len(cohort.classes) > 2:
         label = cohort.classes.index(st.selectbox("Class, against the rest", cohort.classes, label))
@@ -95,9 +81,8 @@ def show_probabilities(study: Study) -> None:
 
 
 def show_subgroups(study: Study) -> None:
-    require_today(study)
-    columns, stated = subgroup_columns(study), study.settings.evidence.subgroups
-    shown = stated if stated in columns else next(iter(usual_columns(study)), None)
+    columns = subgroup_columns(study)
+    shown = next(iter(examined_columns(study)), None)
     column = st.selectbox(
         "Group the patients by",
         columns,
@@ -114,7 +99,6 @@ def _use_second_table(raw: bytes, name: str) -> None:
 
 
 def show_external(study: Study) -> None:
-    require_today(study)
     if study.settings.evidence.external is None:
         st.markdown(
             "Does the model hold at another site, or in a later year? It is scored as it stands, "
@@ -123,8 +107,7 @@ def show_external(study: Study) -> None:
         label = "A second table with the panel's tests and the true diagnosis"
         offer_upload(label, _use_second_table)
         return
-    with refusals():
-        with st.spinner("Scoring the second table"):
-            validate_externally(study)
-        show(second_table_view(study))
-    st.button("Remove the second table", on_click=state, kwargs={"external": None})
+    show(second_table_view(study))
+    if st.button("Remove the second table"):
+        replace_study(with_evidence(study, external=None), "Remove the second table")
+        st.rerun()

@@ -1,59 +1,97 @@
-"""What the user states: today's panel, the accepted loss, the prevalence, the operating point."""
+"""Widgets for today's practice and the terms of the verdict."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from svmea_core.data.shape.conditions import Condition, Junction
+from svmea_core.errors import InputError
 from svmea_core.evaluation.metrics import METRIC_NAMES
-from svmea_core.evaluation.operating import Aim
-from svmea_core.study.evidence.verdict import (
-    TODAY,
-    judged_metric,
-    prevalence,
-    today_is_marked,
-    with_evidence,
-)
+from svmea_core.study.evidence.subgroups import subgroup_columns
+from svmea_core.study.evidence.today import judged_metric
+from svmea_core.study.evidence.verdict import with_evidence
 from svmea_core.study.steps.svm import orderable
+from svmea_core.study.steps.today import TODAY, today_needs_svm, todays_rule, todays_tests
 from svmea_core.study.study import Study
-from svmea_core.ui.fields import bound
-from svmea_core.ui.session import require_study, set_study, visitor
-
-AIMS: dict[Aim, str] = {
-    "balanced": "Balanced: every class counts equally",
-    "sensitivity": "A target sensitivity",
-    "specificity": "A target specificity",
-    "cost": "The least total cost of errors",
-    "likeliest": "The likeliest diagnosis",
-}
+from svmea_core.ui.data.condition_builder import build_comparison
+from svmea_core.ui.fields import bound, following
+from svmea_core.ui.jobs import require_results
+from svmea_core.ui.session import require_study, set_study
+from svmea_core.ui.text import literal, refusals
 
 
 def state(**stated: Any) -> None:
     set_study(with_evidence(require_study(), **stated))
 
 
-def _mark_today(tests: list[str]) -> None:
-    state(today=tuple(tests))
-    if visitor().job is None and today_is_marked(require_study()):
-        visitor().start("Validate today's panel", TODAY)
+def require_today(study: Study) -> None:
+    """Go on once today's practice has its record."""
+    try:
+        needed = today_needs_svm(study)
+    except InputError as error:
+        st.error(literal(error), icon=":material/error:")
+        st.button("Compare with all tests", on_click=state, kwargs={"today": ()})
+        st.stop()
+    require_results([TODAY] * needed, "Validate today's panel")
 
 
 def ask_today(study: Study) -> None:
+    """Nothing runs before a button is pressed."""
+    stated = study.settings.evidence
+    kind = st.radio(
+        "What is done today?",
+        ["A set of tests", "A rule, a score or a clinician's call"],
+        int(stated.today_rule is not None),
+        horizontal=True,
+    )
+    if kind == "A set of tests":
+        _ask_tests(study)
+    else:
+        _ask_rule(study)
+    _ask_terms(study)
+
+
+def _ask_tests(study: Study) -> None:
     offered = orderable(study)
     marked = [name for name in study.settings.evidence.today if name in offered]
-    st.multiselect(
-        "Today's panel",
-        offered,
-        placeholder="All tests",
-        help="The tests that are ordered today. A test without a price cannot be marked.",
-        **bound("today", marked, _mark_today),
-    )
+    with st.form("today's tests", border=False):
+        tests = st.multiselect(
+            "Today's tests",
+            offered,
+            placeholder="All tests",
+            help="A test without a price cannot be marked.",
+            key=following("today", marked),
+        )
+        if st.form_submit_button("Compare with these tests"):
+            _adopt(with_evidence(study, today=tuple(tests)))
 
 
-def ask_terms(study: Study) -> None:
+def _ask_rule(study: Study) -> None:
+    st.caption("A patient who meets the rule is called ill.")
+    part = build_comparison(study.data.table, subgroup_columns(study), "today's rule")
+    rule = todays_rule(study)
+    with st.container(horizontal=True):
+        options: dict[str, Condition | None] = {"Use this rule": part}
+        if rule and part:
+            options["Add it with “or”"] = Junction("or", (rule, part))
+            options["Add it with “and”"] = Junction("and", (rule, part))
+        chosen = [each for label, each in options.items() if st.button(label, disabled=not each)]
+    stated = study.settings.evidence.today_rule or ""
+    typed = st.text_input("Or type it", placeholder="CA125 > 35", key=following("rule", stated))
+    if (text := str(chosen[0]) if chosen else typed.strip()) != stated:
+        _adopt(with_evidence(study, today=(), today_rule=text or None))
+
+
+def _adopt(study: Study) -> None:
+    with refusals():
+        todays_tests(study)
+        set_study(study)
+        st.rerun()
+
+
+def _ask_terms(study: Study) -> None:
     stated = study.settings.evidence
-    ask_today(study)
-    margin, metric, yearly, share = st.columns(4)
+    margin, metric, yearly = st.columns(3)
     margin.number_input(
         "Accepted loss, in points",
         min(0.1, 100 * stated.margin),
@@ -75,62 +113,3 @@ def ask_terms(study: Study) -> None:
         step=100,
         **bound("yearly", stated.patients_per_year, lambda count: state(patients_per_year=count)),
     )
-    with share:
-        ask_prevalence(study)
-
-
-def ask_prevalence(study: Study) -> None:
-    stated = study.settings.evidence.prevalence
-    in_table = prevalence(with_evidence(study, prevalence=None))
-    st.number_input(
-        "Prevalence (%)",
-        min(0.01, 100 * (stated or 1)),
-        max(99.99, 100 * (stated or 0)),
-        value=None,
-        step=1.0,
-        placeholder=f"{100 * in_table:.3g}, as in the table",
-        help="How common the disease is where the panel will be used. Probabilities, "
-        "thresholds, predictive values and counts per 1,000 patients follow it.",
-        **bound("prevalence", stated and 100 * stated, lambda p: state(prevalence=p and p / 100)),
-    )
-
-
-def _operate(**changes: Any) -> None:
-    study = require_study()
-    point = replace(study.settings.operating_point, **changes)
-    set_study(replace(study, settings=replace(study.settings, operating=point)))
-
-
-def ask_operating_point(study: Study) -> None:
-    point = study.settings.operating_point
-    aim, first, second, share = st.columns([3, 2, 2, 2])
-    aim.selectbox(
-        "Set the threshold for",
-        AIMS,
-        format_func=AIMS.__getitem__,
-        **bound("aim", point.aim, lambda aim: _operate(aim=aim)),
-    )
-    if point.aim in ("sensitivity", "specificity"):
-        first.number_input(
-            f"Target {point.aim} (%)",
-            min(1.0, 100 * point.target),
-            max(99.9, 100 * point.target),
-            step=1.0,
-            format="%.1f",
-            **bound("target", 100 * point.target, lambda target: _operate(target=target / 100)),
-        )
-    elif point.aim == "cost":
-        first.number_input(
-            "Price of a missed case",
-            min(0.01, point.missed_case),
-            step=10.0,
-            **bound("missed", float(point.missed_case), lambda x: _operate(missed_case=x)),
-        )
-        second.number_input(
-            "Price of a false alarm",
-            min(0.01, point.false_alarm),
-            step=10.0,
-            **bound("false alarm", float(point.false_alarm), lambda x: _operate(false_alarm=x)),
-        )
-    with share:
-        ask_prevalence(study)

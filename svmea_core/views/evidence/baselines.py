@@ -11,7 +11,7 @@ from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate, in_sen
 from svmea_core.evaluation.paired import difference
 from svmea_core.evidence.baselines import COMMONEST
 from svmea_core.memo import memoised
-from svmea_core.study.evidence.verdict import judged_metric
+from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.baselines import BASELINES
 from svmea_core.study.study import Study

@@ -8,7 +8,7 @@ import pandas as pd
 
 from svmea_core.evaluation.metrics import in_sentence
 from svmea_core.memo import memoised
-from svmea_core.study.evidence.verdict import judged_metric
+from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.steps.cases import CASES, savings
 from svmea_core.study.steps.svm import orderable
 from svmea_core.study.study import Study

@@ -5,16 +5,17 @@ Every point of these charts stands for many patients.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from svmea_core.evaluation.curves import RISK_THRESHOLDS, net_benefit, precision_recall
 from svmea_core.evaluation.held_out import HeldOut
-from svmea_core.evaluation.metrics import class_auc
+from svmea_core.evaluation.metrics import class_auc, estimate
 from svmea_core.evaluation.probabilities import calibration
 from svmea_core.memo import memoised
-from svmea_core.study.evidence.verdict import picked_is_today, todays_panel
+from svmea_core.study.evidence.verdict import picked_verdict
 from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
 from svmea_core.views import go
@@ -30,26 +31,50 @@ _HEIGHT = 340
 def probabilities_view(study: Study, label: int | None = None) -> View:
     """The class `label`, by default the disease, against the rest."""
     label = study.cohort.positive if label is None else label
-    panels = [picked(study)] + [todays_panel(study)] * (not picked_is_today(study))
-    named = tuple((panel.name, panel.validated.held_out.about(label)) for panel in panels)
-    record = named[0][1]
+    record, named, rule = _records(study, label)
 
     def curves() -> View:
         yield side_by_side(
-            Chart(partial(ranking_chart, record, named), roc_sentence(record), "ROC"),
-            Chart(partial(precision_chart, record, named), ranking_sentence(record), "precision"),
+            Chart(partial(ranking_chart, record, named, rule), roc_sentence(named[0][1]), "ROC"),
+            Chart(
+                partial(precision_chart, record, named), ranking_sentence(named[0][1]), "precision"
+            ),
         )
 
+    every = (*named, *([rule] if rule else []))
     yield side_by_side(
         calibration_block(record),
-        Chart(partial(decision_chart, record, named), decision_sentence(record), "decision curve"),
+        Chart(
+            partial(decision_chart, record, every), decision_sentence(named[0][1]), "decision curve"
+        ),
     )
     yield Folded("ROC and precision curves", curves, "curves")
-    yield Note(f"These curves hold at the table's own prevalence, {record.ill.mean():.1%}.")
+    note = f"These charts hold at the table's own prevalence, {record.ill.mean():.1%}."
+    if (drawn := named[0][1]).n_rows < record.n_rows:
+        note += f" The curves are those of the {drawn.n_rows:,} rows compared with today's."
+    yield Note(note)
 
 
-def calibration_block(record: HeldOut) -> Chart:
-    return Chart(partial(calibration_chart, record), calibration_sentence(record), "calibration")
+Named = tuple[str, HeldOut]
+
+
+@memoised
+def _records(study: Study, label: int) -> tuple[HeldOut, tuple[Named, ...], Named | None]:
+    """The picked panel's record; the curves to draw, its own first; and today's rule."""
+    panel, verdict = picked(study), picked_verdict(study)
+    record = panel.validated.held_out.about(label)
+    if not (verdict and verdict.test.measured):
+        return record, ((panel.name, record),), None
+    today, ours = verdict.today, (panel.name, record.take(verdict.compared.rows))
+    if today.rule is None:
+        return record, (ours, (today.name, today.held_out.about(label))), None
+    # The rule acts on the same patients whatever the risk, so its calls are its probabilities.
+    calls = replace(today.held_out, probabilities=np.eye(2)[today.held_out.predictions])
+    return record, (ours,), (today.name, calls) if label == study.cohort.positive else None
+
+
+def calibration_block(record: HeldOut, name: str = "calibration") -> Chart:
+    return Chart(partial(calibration_chart, record), calibration_sentence(record), name)
 
 
 def calibration_sentence(record: HeldOut) -> str:
@@ -124,17 +149,28 @@ def _reference_style(place: int) -> dict[str, str | float]:
 
 
 @memoised
-def ranking_chart(record: HeldOut, named: tuple[tuple[str, HeldOut], ...]) -> go.Figure:
+def ranking_chart(record: HeldOut, named: tuple[Named, ...], rule: Named | None) -> go.Figure:
     """ROC curves. `named` holds the record with its name, then any that it is set beside."""
     lines = [roc_line(each, record.positive, name, ACCENT) for name, each in named]
     for place, line in enumerate(lines):
         line.update(line=_reference_style(place))
-    return roc_axes(go.Figure(lines))
+    figure = go.Figure(lines)
+    if rule:
+        name, calls = rule
+        figure.add_scatter(
+            x=[1 - estimate(calls, "specificity").value],
+            y=[estimate(calls, "sensitivity").value],
+            name=name,
+            mode="markers",
+            marker={"color": MUTED, "size": 12, "symbol": "square"},
+            hovertemplate="%{y:.0%} found, %{x:.0%} false alarms",
+        )
+    return roc_axes(figure)
 
 
 @memoised
-def precision_chart(record: HeldOut, named: tuple[tuple[str, HeldOut], ...]) -> go.Figure:
-    figure, share = go.Figure(), record.ill.mean()
+def precision_chart(record: HeldOut, named: tuple[Named, ...]) -> go.Figure:
+    figure, share = go.Figure(), named[0][1].ill.mean()
     for place, (name, each) in enumerate(named):
         recall, precision, _ = precision_recall(each)
         figure.add_scatter(
@@ -154,14 +190,14 @@ def precision_chart(record: HeldOut, named: tuple[tuple[str, HeldOut], ...]) -> 
 
 
 @memoised
-def decision_chart(record: HeldOut, named: tuple[tuple[str, HeldOut], ...]) -> go.Figure:
+def decision_chart(record: HeldOut, named: tuple[Named, ...]) -> go.Figure:
     curves = [
         (name, net_benefit(each)[0], _reference_style(place))
         for place, (name, each) in enumerate(named)
     ]
-    curves.append(("Treat everyone", net_benefit(record)[1], {"color": MUTED, "dash": "dash"}))
+    curves.append(("Treat everyone", net_benefit(named[0][1])[1], {"color": MUTED, "dash": "dash"}))
     curves.append(("Treat no one", 0 * RISK_THRESHOLDS, {"color": MUTED, "dash": "dot"}))
-    hover, most = "%{y:.1f} per 100 at %{x:.0%}", 100 * record.ill.mean()
+    hover, most = "%{y:.1f} per 100 at %{x:.0%}", 100 * named[0][1].ill.mean()
     lines = [
         go.Scatter(x=RISK_THRESHOLDS, y=100 * y, name=escape(name), line=line, hovertemplate=hover)
         for name, y, line in curves

@@ -8,41 +8,48 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.names import counted, listed
+from svmea_core.errors import InputError
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate, in_sentence
 from svmea_core.evaluation.shift import LARGE_SHIFT
 from svmea_core.memo import memoised
 from svmea_core.study.evidence.external import External, validate_externally
-from svmea_core.study.evidence.verdict import judged_metric
+from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
 from svmea_core.views import go
 from svmea_core.views.blocks import Caution, Chart, Folded, Note, Private, Table, View, side_by_side
+from svmea_core.views.evidence.advice import compared_sentence, judgement
 from svmea_core.views.evidence.probabilities import calibration_block
-from svmea_core.views.evidence.verdict import judgement
 from svmea_core.views.intervals import LONGEST_LABEL
 from svmea_core.views.theme import ACCENT, DOTTED, MUTED, brief, lines_axis, styled
-from svmea_core.views.words import list_tests
+from svmea_core.views.words import list_tests, metric_title
 
 MOST_SHIFTS = 15
 MOST_ROWS_NAMED = 20
 
 
 def second_table_view(study: Study) -> View:
-    if (external := validate_externally(study)) is None:
+    try:
+        external = validate_externally(study)
+    except InputError as refusal:  # the pick has moved on to tests that the table lacks
+        yield Caution(f"The second table could not be scored. {refusal}")
+        return
+    if external is None:
         return
     yield external_sentence(study, external)
-    notices = " ".join(external.notices)
+    yield list(external.notices)
     if both := external.rows_in_both:
         rows = ", ".join(list_tests(list(map(str, both)), MOST_ROWS_NAMED))
-        summary = f"Left out, being in both tables: {counted(len(both), 'row')}."
-        yield Private(Caution(f"{notices} Rows in both: {rows}"), instead=summary)
-    elif notices:
-        yield Private(Note(notices))
-    if external.verdict:
-        yield judgement(external.verdict)
+        yield Private(Caution(f"Rows in both tables: {rows}"))
+    if external.reading:
+        yield Private(Note(" ".join(external.reading)))
+    if verdict := external.verdict:
+        yield judgement(study, verdict)
+        if verdict.compared.patients < verdict.compared.everyone:
+            yield compared_sentence(study, verdict)
     yield Table(external_table(study, external), "external validation")
     yield side_by_side(
-        calibration_block(external.held_out),
+        calibration_block(external.held_out, "calibration in the second table"),
         Chart(partial(shift_chart, study, external), shift_sentence(external), "shifts"),
     )
     # The typical values of a very small table are a patient's own.
@@ -85,7 +92,9 @@ def external_table(study: Study, external: External) -> pd.DataFrame:
         name: [f"{record.ill.mean():.1%}", *(str(estimate(record, m)) for m in METRIC_NAMES)]
         for name, record in records.items()
     }
-    return pd.DataFrame({"Figure": ["Prevalence", *METRIC_NAMES.values()], **columns})
+    return pd.DataFrame(
+        {"Figure": ["Prevalence", *(metric_title(study, m) for m in METRIC_NAMES)], **columns}
+    )
 
 
 def shift_table(study: Study, external: External) -> pd.DataFrame:

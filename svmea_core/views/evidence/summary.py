@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from svmea_core.errors import InputError
 from svmea_core.evaluation.curves import RISK_THRESHOLDS, net_benefit, precision_recall, roc
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate
@@ -11,26 +12,23 @@ from svmea_core.evaluation.metrics import class_auc, estimate, estimates
 from svmea_core.evaluation.paired import difference
 from svmea_core.evaluation.probabilities import calibration
 from svmea_core.evidence.cases import Case
+from svmea_core.evidence.verdict import Verdict
 from svmea_core.study.evidence.external import validate_externally
-from svmea_core.study.evidence.subgroups import subgroup_column, subgroups
-from svmea_core.study.evidence.verdict import (
-    TODAY,
-    Verdict,
-    judged_metric,
-    picked_verdict,
-    prevalence,
-    todays_panel,
-    todays_tests,
+from svmea_core.study.evidence.subgroups import (
+    subgroup_column,
+    subgroups,
 )
+from svmea_core.study.evidence.today import judged_metric, todays_practice
+from svmea_core.study.evidence.verdict import at_rules_sensitivity, picked_verdict, prevalence
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.baselines import BASELINES
 from svmea_core.study.steps.cases import CASES, savings
+from svmea_core.study.steps.today import TODAY, todays_tests
 from svmea_core.study.study import Step, Study
-from svmea_core.views.blocks import Judgement, Notice
+from svmea_core.views.blocks import Caution, Judgement
 from svmea_core.views.evidence.baselines import baselines_sentence
-from svmea_core.views.evidence.threshold import operating_figures, total_cost
+from svmea_core.views.evidence.threshold import operating_figures, outcome_counts, total_cost
 from svmea_core.views.evidence.verdict import verdict_view
-from svmea_core.views.panels.cautions import cautions
 
 EVIDENCE_STEPS: tuple[Step[Any], ...] = (TODAY, BASELINES, CASES)
 
@@ -56,18 +54,21 @@ def evidence_summary(study: Study) -> dict[str, Any]:
         The `evidence` of `svmea run --json`, about the picked panel.
     """
     study = study.run(*EVIDENCE_STEPS)
-    panel, today, classes = picked(study), todays_panel(study), study.cohort.classes
+    panel, today, classes = picked(study), todays_practice(study), study.cohort.classes
     record, verdict = panel.validated.held_out, picked_verdict(study)
     labels = range(len(classes)) if len(classes) > 2 else [record.positive]
+    matched = at_rules_sensitivity(study, panel)
     total = total_cost(study, panel.cost, record)
     return {
         "panel": panel.name,
         "metric": judged_metric(study),
         "today": {
-            "attributes": list(today.names),
+            "attributes": list(today.tests),
+            "rule": today.rule and str(today.rule),
             "cost": today.cost / 100,
-            "metrics": _metrics(today.validated.held_out),
+            "metrics": _metrics(today.held_out),
         },
+        "at_rules_sensitivity": matched and _metrics(matched),
         "verdict": verdict_summary(verdict),
         "sentences": list(_sentences(study)),
         "operating_point": {
@@ -77,6 +78,7 @@ def evidence_summary(study: Study) -> dict[str, Any]:
             ),
             "prevalence": prevalence(study),
             **_figures(operating_figures(study, record)),
+            **outcome_counts(record),
             "total_cost": None if total is None else total / 100,
         },
         "classes": {classes[label]: _one_class(record.about(label)) for label in labels},
@@ -95,18 +97,15 @@ def evidence_summary(study: Study) -> dict[str, Any]:
 
 
 def _sentences(study: Study) -> Iterator[str]:
-    """The verdict's headline comes first, and the cautions last."""
-    panel = picked(study)
-    for block in verdict_view(study, panel):
+    for block in verdict_view(study, picked(study)):
         match block:
             case Judgement(_, headline, detail):
                 yield from (headline, detail)
-            case Notice(text):
+            case Caution(text):
                 yield text
             case list():
                 yield from block
     yield baselines_sentence(study)
-    yield from cautions(study, panel)
 
 
 def _figures(figures: dict[Any, Estimate]) -> dict[str, Any]:
@@ -120,16 +119,26 @@ def _metrics(record: HeldOut) -> dict[str, Any]:
 def verdict_summary(verdict: Verdict | None) -> dict[str, Any] | None:
     if verdict is None:
         return None
+    needed, price, compared = (
+        verdict.test.patients_needed,
+        verdict.price_per_extra_case,
+        verdict.compared,
+    )
     return {
+        "advice": verdict.advice,
         "outcome": verdict.outcome,
         "margin": verdict.margin,
         "difference": verdict.test.difference.plain(),
         "patients": verdict.test.patients,
-        "patients_needed": verdict.test.patients_needed,
+        "patients_needed": needed and needed[0],
+        "patients_needed_range": needed and list(needed),
+        "patients_not_compared": compared.everyone - compared.patients,
+        "missed_required_sensitivity": verdict.missed_requirement,
+        "price_per_extra_case": price and price / 100,
         "saving_per_patient": verdict.saving / 100,
-        "patients_per_year": verdict.patients_per_year,
+        "patients_per_year": verdict.terms.patients_per_year,
         "saving_per_year": verdict.yearly_saving / 100,
-        "prevalence": verdict.prevalence,
+        "prevalence": verdict.terms.prevalence,
         "extra_missed_per_1000": verdict.extra_missed.plain(),
         "extra_false_alarms_per_1000": verdict.extra_false_alarms.plain(),
     }
@@ -201,13 +210,17 @@ def _subgroups(study: Study) -> dict[str, Any] | None:
 
 
 def _external(study: Study) -> dict[str, Any] | None:
-    if (external := validate_externally(study)) is None:
+    try:
+        external = validate_externally(study)
+    except InputError as refusal:
+        return {"notices": [str(refusal)]}
+    if external is None:
         return None
     return {
         "table": external.name,
         "rows": external.held_out.n_rows,
         "rows_in_both": list(external.rows_in_both),
-        "notices": list(external.notices),
+        "notices": [*external.reading, *external.notices],
         "metrics": _metrics(external.held_out),
         "calibration": _calibration(external.held_out),
         "verdict": verdict_summary(external.verdict),

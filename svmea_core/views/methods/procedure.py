@@ -10,11 +10,12 @@ from svmea_core.evaluation.metrics import in_sentence
 from svmea_core.panels.front import TOLERANCE
 from svmea_core.prototypes.extraction import MOST_SYNTHETIC_VALUES
 from svmea_core.prototypes.selection import MOST_ATTRIBUTES
-from svmea_core.study.evidence.verdict import judged_metric, today_is_marked, todays_tests
+from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.front import FRONT, search_tariff
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.steps.today import today_needs_svm, todays_rule, todays_tests
 from svmea_core.study.study import Study
 from svmea_core.svm.recipe import INNER_FOLDS
 from svmea_core.views.blocks import View
@@ -88,12 +89,20 @@ def _operating_aim(study: Study) -> str:
 
 def _verdicts(study: Study) -> Iterator[str]:
     stated = study.settings.evidence
-    today = listed(todays_tests(study), MOST_NAMED) if today_is_marked(study) else "all tests"
+    today, rule = listed(todays_tests(study), MOST_NAMED), todays_rule(study)
+    if rule:
+        today = f"the rule “{rule}”, as it stands"
+    elif not today_needs_svm(study):
+        today = "all tests"
     yield (
-        f"A verdict compares a panel or protocol with today's ({today}) on the same patients, with "
-        f"a non-inferiority margin of {in_points(stated.margin)} of "
-        f"{in_sentence(judged_metric(study))}."
+        f"A verdict compares a panel or protocol with today's practice ({today}) on the patients "
+        "who had the tests in which the two differ. A cheaper one had to be non-inferior by a "
+        f"margin of {in_points(stated.margin)} of {in_sentence(judged_metric(study))}, and any "
+        "other superior; neither could lose more than that in sensitivity for any class."
     )
+    if stated.prevalence:
+        share = f"{100 * stated.prevalence:g}%"
+        yield f"Probabilities were moved by Bayes' rule to a prevalence of {share}."
     if stated.external is not None:
         yield "The final model was scored on a second table, with nothing refitted."
 

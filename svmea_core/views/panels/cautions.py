@@ -4,11 +4,9 @@ from svmea_core.data.names import listed
 from svmea_core.data.profile import telling_gaps
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate
-from svmea_core.panels.staged.nested import ProtocolOffer
+from svmea_core.study.evidence.verdict import Candidate
 from svmea_core.study.panels import Panel
 from svmea_core.study.study import Study
-
-Candidate = Panel | ProtocolOffer
 
 
 def record_of(candidate: Candidate) -> HeldOut:

@@ -5,14 +5,14 @@ from typing import Any
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate, estimates
 from svmea_core.panels.staged.nested import ProtocolOffer, stage_records
-from svmea_core.study.evidence.verdict import TODAY
+from svmea_core.study.evidence.verdict import verdict_on
 from svmea_core.study.panels import Panel, all_tests, offered_panels
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.steps.prototypes import PROTOTYPES
+from svmea_core.study.steps.today import TODAY
 from svmea_core.study.study import Study
 from svmea_core.views.evidence.summary import evidence_summary, verdict_summary
-from svmea_core.views.evidence.verdict import verdict_on
 from svmea_core.views.panels.performance import scale_notes
 
 
