@@ -69,7 +69,8 @@ def test_long_ids_with_a_gap_keep_their_digits():
     assert (values(table), values(table, "n")) == ([str(2**60), str(2**60 + 1), None], [1, None, 3])
 
 
-def test_arff_as_weka_reads_it():
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_arff_as_weka_reads_it(ending):
     text = """% a comment
         @relation kidney disease
         @attribute\t'age, years'\tinteger % rounded
@@ -81,7 +82,7 @@ def test_arff_as_weka_reads_it():
         7,?,well,{2}
         {0 8, 1 ?, 2 well}
     """
-    table = read_table(text.encode(), "weka")
+    table = read_table(text.replace("\n", ending).encode(), "weka")
     assert values(table, "age, years") == [4.5, 6, 7, 8]
     assert values(table, "seen") == ["2020-01-31 10:00", None, None, None]
     assert values(table, "class") == ["5% ill", "well", "well", "well"]

@@ -94,6 +94,7 @@ def test_a_tick_box(mark, asked):
     assert values(read(columns, answers=(("x", "missing"),)))[1] is None
     options = ReadOptions().for_new_patients(["x"], table.options)
     assert values(read({"n": [1], "x": ""}, options=options)) == ["no"]
+    assert values(read({"n": 1, "x": ["x", "no", ""]}, options=options)) == ["yes", "no", "no"]
 
 
 @pytest.mark.parametrize(
@@ -198,3 +199,19 @@ def test_every_row_of_new_patients_stays_as_typed():
     table = read_table(raw, "new.csv", ReadOptions().for_new_patients(["ef", "fer"]))
     assert values(table, "id") == ["First", "B", None, "Total"]
     assert values(table, "ref") == ["000451", "2024.10", None, " NA"]
+
+
+def test_the_diagnoses_of_patients_in_columns_are_no_second_header():
+    rows = [
+        ",A,B,C,D,E,F",
+        "class" + ",tumour,normal" * 3,
+        *(f"G{n}{',8.1' * 6}" for n in range(4)),
+    ]
+    frame = read_table("\n".join(rows).encode(), "genes.csv").frame
+    assert (list(frame)[1:], len(frame)) == (list("ABCDEF"), 5)
+
+
+def test_many_time_stamps_stay_text_in_order():
+    stamps = list(pd.date_range("2020-01-01", periods=1500, freq="h").astype(str))
+    table = read({"n": 1, "x": ["n/a", *stamps[::-1]]})
+    assert (values(table)[0], list(table.frame["x"].cat.categories)) == (None, stamps)

@@ -17,6 +17,7 @@ from svmea_core.data.table import DecimalMark, Question, written
 
 NUMERIC_SHARE = 0.9  # a column stays numeric while this share of its filled cells are numbers
 FEW_GRADES = 5
+_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?(?![\d.,])|\d\d?([-/.])\d\d?\2(\d{4}|\d\d)\b")
 _ANSWERED: dict[str, Reading] = {"thousands": "thousands", "decimals": "decimals"}
 
 
@@ -26,6 +27,10 @@ def typed(name: str, cells: Cells, decimal: DecimalMark, context: Context | None
         if context.answer != "no" and not (context.by_hand and _is_one_or_blank(cells)):
             return _finite(cells)
         cells = as_texts(cells)
+    if _holds_many_dates(cells.texts):
+        return Typed(
+            coded(cells, [t if t[-1:].isdigit() else _unless_missing(t) for t in cells.texts])
+        )
     counts = np.bincount(cells.codes, minlength=len(cells.texts))
     if ticked := as_tick_box(name, cells, counts, context):
         return ticked
@@ -53,6 +58,15 @@ def as_typed(cells: Cells) -> Typed:
     """The column as labels, with no cell changed."""
     texts = cells if isinstance(cells, Texts) else as_texts(cells)
     return Typed(coded(texts, texts.texts))
+
+
+def _holds_many_dates(texts: list[str]) -> bool:
+    """An export's time stamps nearly all differ, and have no numbers or spellings to look for."""
+    return len(texts) > 1000 and sum(bool(_DATE.match(t)) for t in texts[:: len(texts) // 20]) >= 18
+
+
+def _unless_missing(text: str) -> str:
+    return text if _DATE.match(text) or not is_missing([text])[0] else ""
 
 
 def _is_one_or_blank(numbers: np.ndarray) -> bool:
@@ -102,7 +116,7 @@ def _is_measurement(
     if len(np.unique(exact)) > FEW_GRADES:
         return bool(share >= (0.5 if worded else NUMERIC_SHARE))
     if (results.bounds | results.flagged).any():
-        return not remarks and bool((exact % 1).any())
+        return not remarks and bool((exact != exact.round()).any())
     return not remarks or bool(worded and share >= 0.98)
 
 

@@ -87,6 +87,15 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def tidied(texts: list[str]) -> list[str]:
+    """Many texts are nearly always tidy already, which one look at them all can show."""
+    line = "|" + "|".join(texts) + "|"
+    plain = line.isascii() and line.isprintable()
+    if plain and not any(fault in line for fault in ("  ", "| ", " |", '="')):
+        return texts
+    return list(map(tidy, texts))
+
+
 def cell_text(column: Cells, row: int) -> str:
     return column.texts[column.codes[row]] if isinstance(column, Texts) else as_text(column[row])
 

@@ -57,24 +57,27 @@ def is_yes_or_no(texts: list[str]) -> bool:
 
 def as_tick_box(name: str, cells: Texts, counts: np.ndarray, context: Context) -> Typed | None:
     """A column of one mark and blanks as yes and no; None for any other column."""
-    marks = {text.lower() for text in cells.texts[:MOST_LABELS]} - {""}
-    ticks = marks <= TICKS
-    if not all(mark in TICKS or ANSWERS.get(mark) == "yes" for mark in marks):
+    if len(cells.texts) > MOST_LABELS:
         return None
-    ticked = Typed(coded(cells, ["yes" if text else "no" for text in cells.texts]), answer="no")
-    blanks = counts[[not text for text in cells.texts]].sum()
+    marks = [text.lower() for text in cells.texts]
+    meanings = ["yes" if mark in TICKS else ANSWERS.get(mark or "no", "") for mark in marks]
+    if not all(meanings):
+        return None
+    blanks = counts[[not mark for mark in marks]].sum()
     said = f"read as a tick box, with {counted(blanks, 'blank')} as “no”"
-    if context.answer == "no":
-        return replace(ticked, changes=(f"{said}.",) if blanks else ())
-    if context.answer or context.new_patients or not blanks or not marks:
+    ticked = Typed(coded(cells, meanings), (f"{said}.",) if blanks else (), answer="no")
+    if context.answer:
+        return ticked if context.answer == "no" else None
+    only_yes = {meaning for mark, meaning in zip(marks, meanings, strict=True) if mark} == {"yes"}
+    if context.new_patients or not blanks or not only_yes:
         return None
-    if not ticks and not context.by_hand:  # the file has a value of its own for "no"
+    if set(marks) <= {"", *TICKS}:
+        return ticked
+    if not context.by_hand:  # such a file has a value of its own for "no"
         return None
-    if ticks:
-        return replace(ticked, changes=(f"{said}.",))
     answers = (("no", "a blank means no"), ("missing", "a blank is missing"))
     text = f"{said}, but a blank may mean that nobody knows."
-    return replace(ticked, question=Question(name, text, answers))
+    return replace(ticked, changes=(), question=Question(name, text, answers))
 
 
 def coded(cells: Texts, texts: list[str]) -> Texts:

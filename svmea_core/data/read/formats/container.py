@@ -36,7 +36,7 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
     "bzip2": bz2.open,
     "xz": lzma.open,
 }
-_ARFF = re.compile(r"(?:\s|%[^\n]*\n)*+@relation\b", re.IGNORECASE)
+_ARFF = re.compile(r"(?:\s|%[^\r\n]*)*+@relation\b", re.IGNORECASE)
 _LIBSVM = re.compile(r"(?:\s|#[^\n]*\n|[+-]?[\d.]+\s*\n)*+[+-]?[\d.]+([ \t]+\d+:[-+.\deE]+)+\s")
 _DOCUMENT = re.compile(r"\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*\")", re.I)
 
@@ -75,8 +75,10 @@ def contents_of(raw: bytes, encoding: str | None) -> Contents:
             "The file is a document (PDF, HTML, XML or JSON) and not a table. Open it in a "
             "spreadsheet program and save it as an Excel workbook or as CSV."
         )
-    format = "ARFF" if _ARFF.match(text) else "LIBSVM" if _LIBSVM.match(text) else "text"
-    return Contents(format, text=text, encoding=encoding)
+    for format, start in [("ARFF", _ARFF), ("LIBSVM", _LIBSVM)]:
+        if start.match(text):
+            return Contents(format, text=re.sub("\r\n?", "\n", text), encoding=encoding)
+    return Contents("text", text=text, encoding=encoding)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from svmea_core.data.read.grid import (
     Grid,
     Texts,
     check_shape,
-    tidy,
+    tidied,
     unique_names,
 )
 from svmea_core.data.read.layout.header import Rows, edges_of, find_layout
@@ -139,4 +139,4 @@ def _cells(column: Parsed, exactly: bool) -> Cells:
     if isinstance(column, np.ndarray):
         return column
     texts = column.dictionary.to_pylist()
-    return Texts(column.indices.to_numpy(), texts if exactly else list(map(tidy, texts)))
+    return Texts(column.indices.to_numpy(), texts if exactly else tidied(texts))

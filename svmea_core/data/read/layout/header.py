@@ -105,7 +105,8 @@ def _first_row(rows: Rows) -> int:
         titled = caption.endswith(":") or caption.startswith("#")
         apart = used[at + 1] > used[at] + 1 and _filled(following) == _filled(this) <= 2
         fuller = _filled(following) > _filled(this) or titled or apart
-        heads = _only_words(following) and any(
+        worded = _only_words(following) and not _labels_columns(this, following)
+        heads = worded and any(
             _is_word(following[column]) and not is_no_result(following[column])
             for column in _numeric(rows[used[at + 2] :])
         )
@@ -143,6 +144,13 @@ def _is_patient(rows: Rows) -> bool:
     return 4 * strange <= len(words) and (recurring >= 2 or any(map(is_number, first)))
 
 
+def _labels_columns(upper: list[str], lower: list[str]) -> bool:
+    """Whether a few labels repeat under names that all differ: patients are then in columns."""
+    names, labels = upper[1:], set(lower[1:])
+    distinct = all(names) and len(set(names)) == len(names) >= 4
+    return distinct and 2 * len(labels) <= len(names) and not any(map(unit_in, labels))
+
+
 def _is_upper_header(rows: Rows, top: int) -> bool:
     """Whether the row above the header names groups of its columns."""
     if top == 0 or not _only_words(rows[top - 1]) or not _only_words(rows[top]):
@@ -158,6 +166,8 @@ def _is_lower_header(rows: Rows, new_patients: bool) -> bool:
     nothing but units.
     """
     if len(rows) < 3 or rows[1] == rows[0] or not _only_words(rows[1]):
+        return False
+    if _labels_columns(rows[0], rows[1]):
         return False
     upper, lower, numeric = rows[0], rows[1], _numeric(rows[2:])
     words = {at: lower[at] for at in numeric if _is_word(lower[at]) and not is_no_result(lower[at])}

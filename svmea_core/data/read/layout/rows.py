@@ -14,7 +14,7 @@ def without_other_rows(grid: Grid) -> Grid:
     if not grid.laid_out or not grid.columns or not len(grid.columns[0]):
         return grid
     empty = np.ones(len(grid.columns[0]), dtype=bool)
-    for column in sorted(grid.columns, key=lambda column: isinstance(column, Texts)):  # cheap first
+    for column in sorted(grid.columns, key=_distinct):  # the quickest first
         empty &= _blank(column)
         if not empty.any():
             break
@@ -43,6 +43,10 @@ def without_other_rows(grid: Grid) -> Grid:
     return replace(grid, columns=columns, notices=(*grid.notices, *notices))
 
 
+def _distinct(column: Cells) -> int:
+    return len(column.texts) if isinstance(column, Texts) else 0
+
+
 def _blank(column: Cells) -> np.ndarray:
     return is_missing(column.texts)[column.codes] if isinstance(column, Texts) else np.isnan(column)
 
@@ -51,7 +55,7 @@ def _repeated_headers(grid: Grid) -> np.ndarray:
     named = [pair for pair in zip(grid.header, grid.columns, strict=True) if pair[0]]
     texts = [(name, column) for name, column in named if isinstance(column, Texts)]
     repeats = np.full(len(grid.columns[0]), 2 * len(texts) > len(named))
-    for name, column in texts:
+    for name, column in sorted(texts, key=lambda pair: _distinct(pair[1])):
         if not repeats.any():
             break
         repeats &= np.array([text == name for text in column.texts])[column.codes]
