@@ -97,7 +97,10 @@ def _reuse(step, study):
         (lambda s: with_settings(s, seed=1, effort="thorough"), "the seed and the effort"),
         (lambda s: with_settings(s, metric="accuracy"), "the measure to aim for"),
         (lambda s: with_settings(s, count_attributes=True), "the choice to count tests"),
-        (lambda s: with_settings(s, operating=svmea.OperatingPoint("cost")), "the operating point"),
+        (
+            lambda s: with_settings(s, operating=svmea.OperatingPoint("cost")),
+            "the threshold or the prevalence",
+        ),
         (lambda s: replace(s, pick=svmea.ALL_TESTS), "the picked panel"),
         (lambda s: replace(s, data=svmea.new_study("heart", ignore=["Age"]).data), "the data"),
         (lambda s: svmea.with_evidence(s, margin=0.1), None),
