@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from svmea_core.cli import groups, options
+from svmea_core.cli.idle_options import check_settings, note_idle
 from svmea_core.cli.output import announce, print_json, warn, watch
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def compare(
         keys = comparison.available(study) if "all" in method else method
         study = comparison.with_methods(study, *keys)
     announce(study)
+    check_settings(study)
+    if settings.metric != "specificity":
+        given = {"--required-sensitivity": settings.required_sensitivity}
+        note_idle(given, "methods are compared at their own thresholds")
     study = watch(study.work(*comparison.comparison_steps(study)), jobs, scheduler)
     if json:
         print_json(comparison_summary(study))

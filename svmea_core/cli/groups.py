@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from svmea_core.cli.idle_options import check_reading
 from svmea_core.cli.options import takes
 from svmea_core.errors import InputError
 from svmea_core.panels.settings import EffortName
@@ -71,7 +72,7 @@ def table(
 ) -> "Study":
     from svmea_core import new_study
 
-    return new_study(
+    study = new_study(
         source,
         target=target,
         positive=positive,
@@ -83,6 +84,8 @@ def table(
         merge=merge or (),
         options=read,
     )
+    check_reading(read, study.data.table, example=not Path(source).exists())
+    return study
 
 
 def model(

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from svmea_core.cli import compare, inspect, predict, report, run
+from svmea_core.cli.idle_options import note_idle
 from svmea_core.errors import OUT_OF_MEMORY, InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -37,6 +38,8 @@ def dashboard(
         from svmea_core.launch import open_dashboard
 
         open_dashboard(port, browser)
+    else:
+        note_idle({"--port": port, "--no-browser": not browser}, "a command opens no dashboard")
 
 
 def main() -> None:

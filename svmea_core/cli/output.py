@@ -20,6 +20,8 @@ def watch(work: Work[T], jobs: int | None = None, scheduler: str | None = None) 
 
     from svmea_core.parallel import cluster, workers
 
+    if jobs and scheduler:
+        note("WARNING: --jobs has no effect, because the cluster decides how many cores to use.")
     console, stages = Console(stderr=True), set()
     with (
         cluster(scheduler) if scheduler else workers(jobs or -1),

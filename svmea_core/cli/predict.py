@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from svmea_core.cli import groups, options
+from svmea_core.cli.idle_options import check_reading
 from svmea_core.cli.output import note, watch
 from svmea_core.errors import InputError
 
@@ -71,6 +72,7 @@ def predict(
         scorer, name = predictor.scorer(), predictor.name
 
     patients, tally = scorer.read(file, read), scored_file.Tally()
+    check_reading(read, patients)
     scored = tally.watching(scorer.blocks(patients))
     if out:
         scored_file.save(scored, len(patients.frame), out)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from svmea_core.cli import groups, options
+from svmea_core.cli.idle_options import check_settings
 from svmea_core.cli.output import announce, note, print_json, warn, watch
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ def run(
         is_earlier = writing.begins_with('"row","patient","repeat"')
         writing.check_destination(predictions, "file of held-out predictions", is_earlier)
     staging = replace(settings.staging, new_visits=new_visits)
+    if not (stated.today or stated.today_rule):  # an example may have a rule of its own
+        stated = replace(stated, today_rule=study.settings.evidence.today_rule)
     study = replace(
         study, settings=replace(settings, operating=point, evidence=stated, staging=staging)
     )
@@ -64,6 +67,7 @@ def run(
     if external:
         study = with_external(study, external)
     announce(study)
+    check_settings(study)
     study = watch(study.work(*MAIN_STEPS, *(EVIDENCE_STEPS if json else ())), jobs, scheduler)
     if out:
         save_study(study, out)

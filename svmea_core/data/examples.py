@@ -23,9 +23,19 @@ class Example:
     positive: str
     priced: bool = True
     missing_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    today_rule: str | None = None
 
 
 EXAMPLES = {
+    "hypothyroid": Example(
+        "Hypothyroidism",
+        "3,163 patients, 5% of them ill, with a history and hormone assays. Is TSH enough?",
+        f"Garvan Institute, Sydney, and J. R. Quinlan (1987). {_TURNEY} "
+        "Today's rule after NICE NG145.",
+        target="Diagnosis",
+        positive="Hypothyroid",
+        today_rule='"TSH (mU/L)" >= 10',
+    ),
     "heart": Example(
         "Heart disease",
         "270 patients and 13 tests, from a question to a thallium scan. Is an artery narrowed?",
@@ -66,13 +76,6 @@ EXAMPLES = {
         f"G. Gong, through B. Cestnik (1988). {_TURNEY}",
         target="Outcome",
         positive="Died",
-    ),
-    "hypothyroid": Example(
-        "Hypothyroidism",
-        "3,163 patients, 5% of them ill, with a history and hormone assays. Which are needed?",
-        f"Garvan Institute, Sydney, and J. R. Quinlan (1987). {_TURNEY}",
-        target="Diagnosis",
-        positive="Hypothyroid",
     ),
     "iris": Example(
         "Iris flowers",

@@ -8,7 +8,7 @@ import numpy as np
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.shape.conditions import Comparison, Condition, met
 from svmea_core.data.table import Column
-from svmea_core.evaluation.held_out import HeldOut
+from svmea_core.evaluation.held_out import EXTERNAL, HeldOut
 from svmea_core.memo import Memo
 from svmea_core.svm.model import Model
 
@@ -60,5 +60,8 @@ def rule_record(
     signs = np.where(np.arange(2) == like.positive, 1, -1)
     said = np.where(calls == 1, like.positive, 1 - like.positive)
     probabilities, predictions = np.tile(scores, like.repeats), np.tile(said, like.repeats)
-    record = replace(like, probabilities=probabilities[:, None] * signs, predictions=predictions)
+    unfitted = np.full_like(like.folds, EXTERNAL)  # so its intervals are not widened
+    record = replace(
+        like, probabilities=probabilities[:, None] * signs, predictions=predictions, folds=unfitted
+    )
     return record.take(~np.isnan(calls)), ~np.isnan(calls)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -50,13 +51,14 @@ def new_study(
     a class out.
     """
     codes: Mapping[str, tuple[float, ...]] = {}
-    tariff = Tariff()
+    tariff, settings = Tariff(), settings or Settings()
     if isinstance(source, str) and source in EXAMPLES and not Path(source).is_file():
         example, tariff = load_example(source)
         table, codes = example.table, example.choices.missing_codes
         if target in (None, example.choices.target):
             target = example.choices.target
             positive = positive or (None if merge else example.choices.positive)
+            settings = _with_examples_rule(settings, source)
     elif isinstance(source, str) and not Path(source).suffix and not Path(source).exists():
         raise InputError(f"“{source}” is no file and no example. Try {listed(EXAMPLES)}.")
     else:
@@ -76,7 +78,19 @@ def new_study(
     elif costs is not None:
         name, columns = Path(costs).name, list(table.frame)
         tariff = read_tariff(_contents(costs), name, choices.predictors, other_columns=columns)
-    return Study(Dataset(table, choices), tariff, settings or Settings())
+    return Study(Dataset(table, choices), tariff, settings)
+
+
+def example_study(key: str) -> Study:
+    return Study(*load_example(key), _with_examples_rule(Settings(), key))
+
+
+def _with_examples_rule(settings: Settings, key: str) -> Settings:
+    """The example's rule for today's practice, unless the user has stated their own."""
+    stated = settings.evidence
+    if stated.today or stated.today_rule:
+        return settings
+    return replace(settings, evidence=replace(stated, today_rule=EXAMPLES[key].today_rule))
 
 
 def _codes(

@@ -21,7 +21,8 @@ def test_work_is_saved_never_dropped_unasked_and_reported(visit, heart_file, tmp
     dialog = tab.page.get_by_role("dialog")
     dialog.get_by_role("button", name="Keep it as it is").click()
     expect(dialog).to_be_hidden()
-    expect(tab.go_to("Report").headline).to_have_text(picked)
+    name = picked.partition(" reaches")[0]
+    expect(tab.go_to("Report").main).to_contain_text(name)
 
     tab.download("Download the report").save_as(tmp_path / "report.html")
     tab.download("Save the study", tab.sidebar).save_as(tmp_path / "saved.svmea")
@@ -36,7 +37,7 @@ def test_work_is_saved_never_dropped_unasked_and_reported(visit, heart_file, tmp
 
     tab.page.context.set_offline(True)
     tab.page.goto((tmp_path / "report.html").as_uri())
-    expect(tab.page.locator("section").first).to_contain_text(picked)
+    expect(tab.page.locator("section").first).to_contain_text(name)
     expect(tab.page.locator("section").first.locator(".scatterlayer .point").first).to_be_visible()
 
 

@@ -134,7 +134,7 @@ def test_five_browsers_keep_their_own_studies_and_take_turns(visit):
     failing.go_to("SVM").press("Train the SVM")
     expect(failing.headline).to_contain_text("All tests reach")
     for number, tab in enumerate(others, 2):
-        expect(tab.headline).to_contain_text(re.compile(r"Panel \d+ reaches"))
+        expect(tab.main).to_contain_text(re.compile("Switch from|Keep |Unclear whether"))
         expect(tab.sidebar).to_contain_text(f"ward {number}.csv")
         assert set(re.findall(r"test \d", tab.go_to("Data").main.inner_text())) == {
             f"test {number}"

@@ -42,7 +42,7 @@ def test_from_the_heart_example_to_a_picked_panel_beside_another_visitor(visit):
     follow_next(tab, "Costs")
     expect(tab.main).to_contain_text("$323.97")
 
-    follow_next(tab, "SVM")
+    tab.go_to("SVM")
     tab.press("Train the SVM")
     expect(tab.headline).to_contain_text(re.compile(r"All tests reach [78]\d\.\d%"))
     expect(tab.main.locator(".js-plotly-plot")).to_have_count(2)
@@ -85,7 +85,10 @@ def test_from_the_heart_example_to_a_picked_panel_beside_another_visitor(visit):
 def test_an_uploaded_table_runs_through_and_its_names_stay_text(visit):
     tab = visit(color_scheme="dark")
     tab.upload("clinic_*a*.csv", own_table(rows=90, attributes=2))
-    tab.press("Run everything")
+    tab.main.get_by_role("button", name="Yes").first.click()
+    tab.settle().press("Run everything")
+    expect(tab.main).to_contain_text(re.compile("Switch from|Keep |Unclear whether"))
+    tab.go_to("Panels")
     expect(tab.headline).to_contain_text(re.compile(r"Panel \w+ reaches"))
     expect(tab.cancel).to_be_hidden()
     expect(tab.main.get_by_role("cell", name=MARKUP)).to_be_visible()

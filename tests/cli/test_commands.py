@@ -106,3 +106,17 @@ def test_only_the_command_line_names_the_option_that_answers_a_message(command, 
     assert "--merge" in command("run", table).code
     table.write_text("a,b,c\n1,2,3\n4,5\n6,7,8\n")
     assert "--pad-rows" in command("inspect", table).code
+
+
+def test_a_rule_and_the_held_out_predictions_and_no_option_in_vain(command, tmp_path):
+    options = ["--effort=quick", "--new-visits", "--sheet=A", "--required-sensitivity=0.95"]
+    rule = ["--today-rule", "Petal width >= 1.8", "--predictions", tmp_path / "p.csv"]
+    done = command("run", "iris", *options, *rule, "--json")
+    evidence, lines = json.loads(done.out)["evidence"], pd.read_csv(tmp_path / "p.csv")
+    assert (evidence["verdict"]["patients_not_compared"], evidence["today"]["cost"]) == (0, 1)
+    assert evidence["operating_point"]["target"] == 0.95
+    called = lines.loc[lines["diagnosis"] == "Virginica", "today_prediction"] == "Virginica"
+    assert called.mean() == pytest.approx(evidence["today"]["metrics"]["sensitivity"]["value"])
+    assert "--new-visits has no effect" in done.err
+    assert "--sheet has no effect" in done.err
+    assert "character 15" in command("run", "iris", "--today-rule", "Petal width > > 1").code

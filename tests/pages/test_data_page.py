@@ -156,5 +156,6 @@ def test_run_everything_on_a_first_visit(open_page, monkeypatch):
     monkeypatch.setattr(Visitor, "start", lambda self, label, *steps: started.append(steps))
     app = open_page("data").press("Run everything")
     assert started == [MAIN_STEPS]
-    assert app.study.data.table.name == "Heart disease"
-    assert app.title[0].value == "Panels"
+    assert app.study.data.table.name == "Hypothyroidism"
+    assert app.study.settings.evidence.today_rule
+    assert app.title[0].value == "Decision"

@@ -35,7 +35,7 @@ def test_a_rule_is_built_or_typed_and_a_bad_one_changes_nothing(open_page, heart
     view(app, "Today").selectbox("today's rule column").set_value("Age (years)")
     view(app, "Today").number_input("today's rule number Age (years)").set_value(55.0)
     next(each for each in view(app, "Today").button if each.label == "Use this rule").click()
-    assert 'rule ("Age (years)" > 55)' in view(app, "Today").words
+    assert "rule, Age (years) > 55" in view(app, "Today").words
     view(app, "Today").text_input("rule").set_value("Age >> 5")
     assert "character" in view(app, "Today").error[0].value
     assert app.study.settings.evidence.today_rule == '"Age (years)" > 55'

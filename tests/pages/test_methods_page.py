@@ -4,14 +4,16 @@ from svmea_core.study.steps.comparison import with_methods
 
 def test_compare_then_add_a_method_without_rerunning_the_others(open_page, heart_study):
     app = open_page("methods", with_methods(heart_study, "cc"))
+    app.session_state["fold Choose methods"] = True
+    assert app.run().checkbox
     assert not any("DAG" in box.label for box in app.checkbox)
     app.press("Compare the methods")
     before = app.study.results
     assert app.tables[0]["Cost"][1] == "$323.97"
     for tab, words in (("ROC curves", "The areas run from"), ("When to use each", "Uses all 13")):
-        app.session_state["methods"] = tab
+        app.session_state[f"fold {tab}"] = True
         assert words in app.run().words
-    app.session_state["methods"] = "Choose methods"
+    app.session_state["fold Choose methods"] = True
     app.run().checkbox(key="compare grid").check().run()
     app.press("Add 1 method")
     assert app.tables[0]["Method"].tolist()[1:] == [

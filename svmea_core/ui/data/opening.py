@@ -7,9 +7,10 @@ from io import BytesIO
 import streamlit as st
 
 from svmea_core.data.dataset import Dataset
-from svmea_core.data.examples import EXAMPLES, load_example
+from svmea_core.data.examples import EXAMPLES
 from svmea_core.data.roles import guess_choices
 from svmea_core.data.table import ReadOptions
+from svmea_core.study.start import example_study
 from svmea_core.study.study import Study
 from svmea_core.ui.data.reading import ask_how_to_read, read_upload
 from svmea_core.ui.server.warming import import_analysis
@@ -38,9 +39,9 @@ def show_welcome() -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Run everything", type="primary", icon=RUN_ICON):
-            open_example("heart")
+            open_example("hypothyroid")
             run_everything()
-        st.caption("New here? This runs the whole analysis on the heart disease example.")
+        st.caption("New here? This runs the whole analysis on the hypothyroidism example.")
     table, saved = st.columns([3, 2], gap="large", vertical_alignment="bottom")
     with table:
         st.subheader("Upload your own table")
@@ -59,7 +60,7 @@ def _collect_soon() -> None:
 
 
 def open_example(key: str) -> None:
-    begin_study(Study(*load_example(key)))
+    begin_study(example_study(key))
 
 
 def offer_examples() -> None:
@@ -67,9 +68,14 @@ def offer_examples() -> None:
         if position % _CARDS_PER_ROW == 0:
             cards = st.columns(_CARDS_PER_ROW, border=True)
         with cards[position % _CARDS_PER_ROW]:
-            st.button(example.title, on_click=open_example, args=[key], width="stretch")
+            st.button(
+                example.title,
+                on_click=open_example,
+                args=[key],
+                width="stretch",
+                help=literal(example.credit),
+            )
             st.markdown(literal(example.summary))
-            st.caption(literal(example.credit))
 
 
 def offer_table_upload() -> None:
@@ -89,12 +95,12 @@ def offer_study_upload() -> None:
 
 
 def run_everything() -> None:
-    """Start every main step and go to the page where the front forms."""
+    """Start every main step and go to the decision, where the front forms meanwhile."""
     import_analysis()  # the solver is not imported before it is needed
     from svmea_core.study.steps.plans import MAIN_STEPS
 
     visitor().start("Run everything", *MAIN_STEPS)
-    st.switch_page("pages/panels.py")
+    st.switch_page("pages/decision.py")
 
 
 def _open_table(raw: bytes, name: str) -> None:

@@ -21,11 +21,13 @@ def judgement(study: Study, verdict: Verdict) -> Judgement:
 
 
 def advice_sentence(study: Study, verdict: Verdict) -> str:
-    today = f"today's rule ({verdict.today.rule})" if verdict.today.rule else verdict.reference
+    today = verdict.reference
+    if rule := verdict.today.rule:
+        today += ", " + str(rule).replace('"', "").replace(">=", "≥").replace("<=", "≤") + ","
     if verdict.advice == "switch":
         return f"Switch from {today} to {verdict.name}: {_gain(study, verdict)}."
     opening = f"Keep {today}" if verdict.advice == "keep" else f"Unclear whether to change {today}"
-    return f"{opening}: {_obstacle(study, verdict)}."
+    return f"{opening.removesuffix(',')}: {_obstacle(study, verdict)}."
 
 
 def _gain(study: Study, verdict: Verdict) -> str:
@@ -159,13 +161,13 @@ def compared_sentence(study: Study, verdict: Verdict) -> str:
     compared, disease = verdict.compared, study.cohort.classes[study.cohort.positive]
     needed = [*(verdict.today.rule.columns if verdict.today.rule else ()), *compared.lacking]
     had = listed(list(dict.fromkeys(needed)), 3) if needed else "the tests"
-    sentence = f"Compared were the {compared.patients:,} of {compared.everyone:,} who had {had}"
     if not compared.patients:
         return f"No patient had {had}. Take the rarest out of today's tests to compare the rest."
     within, rest = compared.prevalence
-    unlike = f", and they differ in {listed(compared.unlike, 3)}" * bool(compared.unlike)
+    unlike = f"; they also differ in {listed(compared.unlike, 3)}" * bool(compared.unlike)
     return (
-        f"{sentence}: {within:.0%} of them have “{disease}” against {rest:.0%} of the rest{unlike}."
+        f"This rests on the {compared.patients:,} of {compared.everyone:,} patients with {had}. Of "
+        f"them, {within:.0%} have “{disease}”, against {rest:.0%} of the rest{unlike}."
     )
 
 

@@ -11,7 +11,7 @@ from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate, in_sen
 from svmea_core.evaluation.paired import difference
 from svmea_core.evidence.verdict import Verdict
 from svmea_core.memo import memoised
-from svmea_core.study.evidence.verdict import Candidate, verdict_on
+from svmea_core.study.evidence.verdict import Candidate, picked_verdict, verdict_on
 from svmea_core.study.panels import Panel, picked
 from svmea_core.study.study import Study
 from svmea_core.views import go
@@ -43,12 +43,16 @@ MOST_FAILURES = 2  # on the first page; the rest are among the subgroups
 
 def decision_view(study: Study) -> View:
     """What a committee reads first: the verdict on the picked panel, and every order's price."""
-    panel = picked(study)
-    yield from verdict_view(study, panel)
-    bill, verdict = Table(bill_table(study, panel), "bill"), verdict_on(study, panel)
-    yield (
-        side_by_side(bill, Table(paired_table(study, verdict, True), "scores")) if verdict else bill
-    )
+    yield from verdict_view(study, picked(study))
+    yield from orders_view(study)
+
+
+def orders_view(study: Study) -> View:
+    bill, verdict = Table(bill_table(study, picked(study)), "bill"), picked_verdict(study)
+    if verdict:
+        yield side_by_side(bill, Table(paired_table(study, verdict, True), "scores"))
+    else:
+        yield bill
 
 
 def answer_view(study: Study, candidate: Candidate) -> View:
@@ -62,6 +66,11 @@ def answer_view(study: Study, candidate: Candidate) -> View:
 def verdict_view(study: Study, candidate: Candidate) -> View:
     """The whole verdict, wherever it is given."""
     yield from answer_view(study, candidate)
+    yield from reasons_view(study, candidate)
+
+
+def reasons_view(study: Study, candidate: Candidate) -> View:
+    """For whom it fails, why to doubt it, and what a change would mean."""
     if failures := failure_sentences(study, candidate):
         yield Caution(" ".join(failures[:MOST_FAILURES]))
     yield from map(Caution, cautions(study, candidate))
