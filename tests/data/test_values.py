@@ -44,7 +44,7 @@ def test_a_mark_follows_the_column_then_the_file(cells, beside, expected, asked)
 
 def test_an_answer_holds_for_its_column_alone_and_for_new_patients():
     columns = {"x": ["1.234", "234", "987", "450"], "sg": "1.015"}
-    assert "--read x=decimals if “1.234” is 1.234" in reading_hints(read(columns))[0]
+    assert "--read x=decimals if “1.234” has three decimals" in reading_hints(read(columns))[0]
     table = read(columns, answers=(("X", "thousands"), ("sg", "decimals")))
     assert (list(table.frame.iloc[0]), table.questions) == ([1234, 1.015], ())
     options = ReadOptions().for_new_patients(["x"], table.options)

@@ -143,11 +143,13 @@ def _numbers(name: str, cells: Texts, results: Results, notes: np.ndarray, unit:
 
 
 def _which_mark(name: str, text: str, number: float) -> Question:
-    readings = [("decimals", number), ("thousands", round(number * 1000))]
+    """Written as a number, the decimal reading would look just like the cell."""
+    whole = written(number if abs(number) >= 1000 else round(number * 1000))
+    answers = (("thousands", f"“{text}” is {whole}"), ("decimals", f"“{text}” has three decimals"))
     if abs(number) >= 1000:
-        readings = [("thousands", number), ("decimals", number / 1000)]
-    said = f"“{text}” was read as {written(number)}, but it may mean {written(readings[1][1])}."
-    return Question(name, said, tuple((key, f"“{text}” is {written(n)}") for key, n in readings))
+        return Question(name, f"“{text}” was read as {whole}, but it may have decimals.", answers)
+    said = f"“{text}” was read as {written(number)}, with decimals, but it may mean {whole}."
+    return Question(name, said, answers[::-1])
 
 
 def _finite(numbers: np.ndarray) -> Typed:

@@ -23,7 +23,7 @@ from svmea_core.data.table import DecimalMark, Question, ReadOptions, Table
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show_table
-from svmea_core.ui.session import replace_study
+from svmea_core.ui.session import replace_study, set_study
 from svmea_core.ui.text import literal, refusals
 
 T = TypeVar("T")
@@ -104,7 +104,8 @@ def _ask_about_encoding(study: Study, notice: str) -> None:
             )
             if st.button("Use this encoding"):
                 given = _UPLOADS[study.data.table][1]
-                _read_again(study, replace(given, encoding=chosen, answers=()))
+                answers = tuple(pair for pair in given.answers if pair[0].isascii())
+                _read_again(study, replace(given, encoding=chosen, answers=answers))
 
 
 def _answer(study: Study, answers: list[tuple[str, str]]) -> None:
@@ -200,5 +201,8 @@ def _replace_table(study: Study, table: Table) -> None:
     priced = any(name in table.columns for name in study.tariff.prices)
     tariff = study.tariff if priced else Tariff()
     reread = replace(study, data=Dataset(table, choices), tariff=tariff)
-    replace_study(reread, "Read the file again")
+    if study.results or tariff != study.tariff:
+        replace_study(reread, "Read the file again")
+    else:
+        set_study(reread)
     st.rerun()
