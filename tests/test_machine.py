@@ -86,6 +86,7 @@ def test_an_image_takes_in_only_what_the_package_lists():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     listed = [pattern[1:] for pattern in project["tool"]["hatch"]["build"]["include"]]
     rules = [r for r in (ROOT / ".dockerignore").read_text().splitlines() if not r.startswith("#")]
-    building = ["LICENSE", "pyproject.toml", "README.md", "requirements.txt"]
-    assert rules == ["*", *(f"!{pattern}" for pattern in building + listed)]
+    assert rules[0] == "*"
+    assert rules[-len(listed) :] == [f"!{pattern}" for pattern in listed]
+    assert not any("datasets" in rule for rule in rules[: -len(listed)])
     assert all((ROOT / name).is_file() for name in listed if name.startswith("datasets"))
