@@ -52,7 +52,7 @@ class Dataset(Memo):
             replace(attribute, decimals=decimals)
             for attribute, decimals in zip(attributes, _decimals(columns), strict=True)
         )
-        values = np.array(columns).T.take(rows, axis=0)
+        values = _side_by_side(columns, rows)
         originals = copies(values)
         if self.choices.drop_copies:
             pairs = originals * len(classes) + self.diagnoses.codes[rows]
@@ -266,6 +266,15 @@ def _class_patients(cohort: Cohort) -> dict[str, int]:
         name: len(pd.unique(cohort.groups[cohort.labels == label]))
         for label, name in enumerate(cohort.classes)
     }
+
+
+def _side_by_side(columns: Sequence[np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """These rows of the columns as one matrix, built in blocks to spare a second copy."""
+    values = np.empty((len(rows), len(columns)))
+    for start in range(0, len(rows), 4096):
+        block = rows[start : start + 4096]
+        values[start : start + len(block)].T[:] = [column[block] for column in columns]
+    return values
 
 
 def _decimals(columns: Sequence[np.ndarray]) -> list[int]:

@@ -15,21 +15,29 @@ def copies(values: np.ndarray) -> np.ndarray:
     Gaps are no evidence, since whole sets of tests go missing together.
     """
     rows = np.arange(len(values))
-    cells = pd.util.hash_array(values.ravel() + 0.0, categorize=False).reshape(values.shape)
-    weights = pd.util.hash_array(np.arange(values.shape[1])) | np.uint64(1)
-    first = _lowest(rows, pd.factorize(cells @ weights)[0])
+    first = _lowest(rows, pd.factorize(_row_hashes(values))[0])
     repeats = np.flatnonzero(first != rows)
     if len(repeats) == 0:
         return rows
     log_expected = np.full(len(repeats), np.log(len(values)))
-    for column, given in zip(cells.T, values.T, strict=True):
-        codes = pd.factorize(column)[0]
+    for given in values.T:
+        codes = pd.factorize(given + 0.0, use_na_sentinel=False)[0]
         gaps = np.isnan(given)
         shares = np.bincount(codes)[codes[repeats]] / max(len(values) - gaps.sum(), 1)
         log_expected += np.log(np.where(gaps[repeats], 1, shares))
     by_chance = repeats[log_expected >= np.log(COINCIDENCES)]
     first[by_chance] = by_chance
     return first
+
+
+def _row_hashes(values: np.ndarray) -> np.ndarray:
+    """Some rows at a time, since hashing takes three times the memory of what it is given."""
+    weights = pd.util.hash_array(np.arange(values.shape[1])) | np.uint64(1)
+    hashes = []
+    for block in np.array_split(values, 1 + values.size // 2**16):
+        cells = pd.util.hash_array(block.ravel() + 0.0, categorize=False)
+        hashes.append(cells.reshape(block.shape) @ weights)
+    return np.concatenate(hashes)
 
 
 def patient_groups(originals: np.ndarray, ids: np.ndarray) -> np.ndarray:

@@ -67,7 +67,8 @@ def resemblance(codes: np.ndarray, others: Sequence[Column]) -> Resemblance:
     # A rare finding is equal in most pairs of rows anyway, which its kurtosis allows for.
     tails = np.maximum(1, (((scores**2) ** 2).sum(axis=0) / filled + 1) / 4)
     errors = np.sqrt((2 * (parts**2 * repeats).sum(axis=0) + 3 / pairs) * tails) / size
-    overlap = (scores.T @ scores) ** 2 / np.outer(filled, filled)  # correlated columns count once
+    products = np.einsum("ri,rj->ij", scores, scores)  # BLAS would wake its threads for too little
+    overlap = products**2 / np.outer(filled, filled)  # correlated columns count once
     constant = (within < CONSTANT) & (shares > np.maximum(0.5, CONSTANT_Z * errors))
     return Resemblance(
         share=float(np.average(shares, weights=errors**-2)),

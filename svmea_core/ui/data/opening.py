@@ -82,8 +82,8 @@ def offer_table_upload() -> None:
     refused = offer_upload(
         "One row per patient, with the diagnosis: Excel, CSV, SPSS and more",
         _open_table,
-        help="Also Stata, SAS, ODS, Parquet, Weka ARFF and LIBSVM, plain or zipped. For SAS value "
-        "labels, zip the .sas7bdat file with its .sas7bcat.",
+        help="Also Stata, SAS, R, ODS, Parquet, Weka ARFF and LIBSVM, plain or zipped. For SAS "
+        "value labels, zip the .sas7bdat file with its .sas7bcat.",
     )
     if refused and (options := ask_how_to_read(ReadOptions(), f"reading {refused}")):
         st.session_state[_RETRY] = options
