@@ -20,6 +20,7 @@ from svmea_core.ui.data.opening import (
     offer_table_upload,
     run_everything,
 )
+from svmea_core.ui.data.overview import show_overview
 from svmea_core.ui.data.questions import (
     ask_about_codes,
     ask_about_diagnosis,
@@ -29,9 +30,12 @@ from svmea_core.ui.data.questions import (
     has_suspected_class,
 )
 from svmea_core.ui.data.reading import ask_about_reading, choose_sheet, open_questions, show_reading
-from svmea_core.ui.display import show_table
+from svmea_core.ui.data.shape_questions import ask_about_export, choose_patients
+from svmea_core.ui.data.shape_steps import show_steps, steps_title
+from svmea_core.ui.display import show, show_table
 from svmea_core.ui.session import close_study, current_study
 from svmea_core.ui.text import literal
+from svmea_core.views.data.cohort import gaps_view
 
 fold = partial(st.expander, on_change="rerun")  # knows if it is open, so nothing hidden is drawn
 
@@ -42,9 +46,8 @@ if study is None:  # another tab has just closed it
 
 data = study.data
 st.markdown(
-    f"**{literal(data.table.name)}** has **{data.size}** and "
-    f"{counted(len(data.choices.predictors), 'attribute')} to predict from. "
-    "Check the diagnosis and the disease, then run everything or go page by page."
+    f"**{literal(data.table.name)}** {'gives' if data.steps else 'has'} **{data.size}** and "
+    f"{counted(len(data.choices.predictors), 'attribute')} to predict from."
 )
 choose_sheet(study)
 target, positive, run = st.columns([3, 3, 2], vertical_alignment="bottom")
@@ -52,55 +55,53 @@ with target:
     choose_target(study)
 with positive:
     choose_positive(study)
+doubts = data.shaping.questions if data.shaping else ()
 asks = data.choices.undecided or data.choices.unconfirmed or has_suspected_class(data)
-waits = bool(data.refusal or open_questions(study)) or asks
+waits = bool(data.refusal or open_questions(study) or doubts) or asks
 if run.button("Run everything", type="primary", icon=RUN_ICON, disabled=waits, width="stretch"):
     run_everything()
-if data.refusal:
+if data.refusal and not doubts:
     st.error(literal(data.refusal), icon=":material/error:")
 ask_about_reading(study)
-ask_about_diagnosis(study)
-ask_about_leaks(study)
-ask_about_small_classes(study)
-ask_about_codes(study)
-if not data.refusal:
-    ask_for_class_names(study)
-if data.findings:
-    st.caption("\n".join(f"- {literal(finding)}" for finding in data.findings))
+ask_about_export(study)
+if not doubts:  # their answers change the table that the other questions are about
+    ask_about_diagnosis(study)
+    ask_about_leaks(study)
+    ask_about_small_classes(study)
+    ask_about_codes(study)
+    if not data.refusal:
+        ask_for_class_names(study)
 
 if not data.refusal:
-    from svmea_core.ui.data.overview import show_overview  # the first page needs no chart
-
     show_overview(data)
 
-st.subheader("Check or change the table", anchor=False)
-changes = counted(len(data.table.notices), "change") if data.table.notices else "no changes"
-reading = fold(
-    f"The table as it was read, with {changes}", key="reading", icon=":material/table_view:"
-)
-if reading.open:
-    with reading:
-        show_reading(study)
-columns = fold(
-    "Columns: their roles, and codes for missing", key="columns", icon=":material/view_column:"
-)
+if (steps := fold(steps_title(data), key="steps", icon=":material/account_tree:")).open:
+    with steps:
+        show_steps(study)
+if (rows := fold("Who is in the study", key="rows", icon=":material/groups:")).open:
+    with rows:
+        choose_patients(study)
+        choose_rows(study)
+columns = fold("Columns and missing values", key="columns", icon=":material/view_column:")
 if columns.open:
     with columns:
         choose_roles(study)
         choose_codes(study)
-rows = fold(
-    "Rows: duplicates, and classes to merge or leave out", key="rows", icon=":material/table_rows:"
-)
-if rows.open:
-    with rows:
-        choose_rows(study)
+        if not data.refusal:
+            show(gaps_view(data))
+notes = len(data.findings) + len(data.table.notices)
+title = "The file as it was read" + f", with {counted(notes, 'note')}" * bool(notes)
+if (reading := fold(title, key="reading", icon=":material/table_view:")).open:
+    with reading:
+        show([list(data.findings)] if data.findings else [])
+        show_reading(study)
 described = fold("The cohort by class (Table 1)", key="table 1", icon=":material/summarize:")
 if described.open and not data.refusal:
     with described:
         st.caption(TABLE_ONE_NOTE)
         show_table(table_one(data), "table 1")
-if st.session_state.get("table shown") != id(data.table):  # once it has done its job, it closes
-    st.session_state.update({"table shown": id(data.table), "another": False})
+if st.session_state.get("table shown") != id(data.export):  # once it has done its job, it closes
+    st.session_state.update({"table shown": id(data.export), "another": False})
 another = fold("Open another table or a saved study", key="another", icon=":material/folder_open:")
 if another.open:
     with another:

@@ -19,6 +19,7 @@ def inspect(study: "Study", json: options.Json = False) -> None:
 
     from svmea_core.data.dataset import describe
     from svmea_core.data.read.dialect import describe_dialect
+    from svmea_core.views.data.flow import flow_table
 
     data, found = study.data, describe(study.data)
     found["notices"] = [*found["notices"], *study.tariff.notices]
@@ -26,9 +27,12 @@ def inspect(study: "Study", json: options.Json = False) -> None:
         print_json(found)
         return
     classes = ", ".join(f"{label} ({count:,})" for label, count in found["classes"].items())
-    print(describe_dialect(data.table))
+    print(describe_dialect(data.export))
     print(f"{data.size}. Diagnosis “{found['target']}”: {classes}.")
     print(f"The disease is taken to be “{found['positive']}”.\n")
+    if len(data.flow) > 1:
+        print_table(flow_table(data))
+        print()
     print_table(
         pd.DataFrame(found["columns"])[["name", "role", "missing"]].rename(columns=str.title)
     )

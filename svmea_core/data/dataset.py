@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from svmea_core.data import notices
+from svmea_core.data import flow, notices
 from svmea_core.data.codes import code_notices
 from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.data.diagnosis import FEWEST_PATIENTS, MOST_CLASSES
@@ -19,6 +19,8 @@ from svmea_core.data.names import counted, listed, unit_of
 from svmea_core.data.patients import patient_codes, single_ids
 from svmea_core.data.read.cells import parse_results
 from svmea_core.data.roles import Choices, chosen_column, diagnoses_of
+from svmea_core.data.shape.steps import FlowStage, ShapeOptions, Shaping, Steps
+from svmea_core.data.subcohorts import Gaps, find_gaps
 from svmea_core.data.table import Column, Table, as_categories, as_numbers
 from svmea_core.errors import InputError
 from svmea_core.memo import Memo, memoised
@@ -31,6 +33,35 @@ MOST_DECIMALS = 6
 class Dataset(Memo):
     table: Table
     choices: Choices
+    shaping: Shaping | None = None  # None if the file was a table of patients as it came
+
+    @property
+    def export(self) -> Table:
+        """The table as it was read."""
+        return self.shaping.export if self.shaping else self.table
+
+    @property
+    def steps(self) -> Steps:
+        return self.shaping.steps if self.shaping else Steps()
+
+    @property
+    def options(self) -> ShapeOptions:
+        """What the user has said about the steps."""
+        return self.shaping.options if self.shaping else ShapeOptions(self.choices.patient_id)
+
+    @property
+    def bundles(self) -> dict[str, str]:
+        """For each column that is one of several from a single test, that test."""
+        return self.shaping.bundles if self.shaping else {}
+
+    @cached_property
+    def flow(self) -> tuple[FlowStage, ...]:
+        return flow.stages(self, self._ids)
+
+    @cached_property
+    def gaps(self) -> Gaps | None:
+        """Tests that many patients lack, unless the user has declined a smaller cohort."""
+        return None if self.refusal or "offer" in self.options.skip else find_gaps(self.cohort)
 
     @cached_property
     def diagnoses(self) -> pd.Categorical:
@@ -40,6 +71,8 @@ class Dataset(Memo):
     @cached_property
     def cohort(self) -> Cohort:
         """The patients to learn from. Raises InputError if no model could be validated on them."""
+        if self.shaping and (question := self.shaping.obstacle):
+            raise InputError(question.text, option="--same-ids")
         classes = self._classes()
         rows = np.flatnonzero(self.diagnoses.codes >= 0)
         if not self.choices.predictors:
@@ -135,8 +168,8 @@ class Dataset(Memo):
 
     @property
     def questions(self) -> tuple[str, ...]:
-        """What is not clear about a guessed diagnosis or disease, until the user confirms it."""
-        return notices.questions(self)
+        """What is not clear about the export, or about a guessed diagnosis or disease."""
+        return (*notices.about_export(self), *notices.questions(self))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -234,7 +267,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "classes": {label: int(count) for label, count in counts.head(MOST_CLASSES).items()},
         "sheets": list(dataset.table.sheets),
         "leaks": list(choices.suspects),
-        "notices": [*dataset.notices, *filter(None, [dataset.refusal])],
+        "notices": list(dict.fromkeys(filter(None, [*notices.with_ids(dataset), dataset.refusal]))),
+        "flow": list(map(asdict, dataset.flow)),
         "columns": [
             {**column, **_contents(dataset, column["name"])}
             for column in column_summary(dataset).to_dict("records")

@@ -2,13 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from svmea_core.data.groups import copies
 from svmea_core.data.guessing import only_rises
 from svmea_core.data.names import counted, listed, names_diagnosis
 from svmea_core.data.patients import written_once
-from svmea_core.data.table import Column
+from svmea_core.data.shape import wording
 
 if TYPE_CHECKING:
     from svmea_core.data.dataset import Dataset
@@ -28,6 +26,29 @@ def questions(data: "Dataset") -> tuple[str, ...]:
             f"{listed(others, word='or')} instead."
         )
     return tuple(asked)
+
+
+def about_export(data: "Dataset") -> tuple[str, ...]:
+    """Open questions of the steps, and what in them may make a score false."""
+    said = [question.text for question in data.shaping.questions] if data.shaping else []
+    visits, target = data.steps.visits, data.choices.target
+    if visits and visits.which != "first" and visits.dated and visits.within is None:
+        used = "last results" if visits.which == "last" else "results of all visits"
+        said.append(f"The {used} are used, so the scores may be too high. {wording.WHY_FIRST}")
+    if data.shaping and visits and (patients := data.shaping.changing.get(target)):
+        said.append(
+            f"“{target}” changes between the rows of {counted(patients, 'patient')}. The "
+            f"{'last' if visits.which == 'last' else 'first'} value is used."
+        )
+    if data.gaps and data.gaps.widespread:
+        said.append(data.gaps.offer)
+    return tuple(said)
+
+
+def with_ids(data: "Dataset") -> tuple[str, ...]:
+    """All notices, with the ids that a join did not match. They are for the user's eyes only."""
+    named = dict(zip(_unmatched(data, False), _unmatched(data, True), strict=True))
+    return tuple(named.get(notice, notice) for notice in data.notices)
 
 
 def suspicion(name: str, reason: str) -> str:
@@ -59,7 +80,19 @@ def reading(data: "Dataset") -> tuple[str, ...]:
 
 
 def findings(data: "Dataset") -> tuple[str, ...]:
-    return (*_about_columns(data), *_about_rows(data), *([] if data.refusal else _repeats(data)))
+    return (
+        *wording.sentences(data.steps),
+        *_unmatched(data, False),
+        *_about_columns(data),
+        *_about_rows(data),
+        *([] if data.refusal else _repeats(data)),
+        *([data.gaps.offer] if data.gaps and not data.gaps.widespread else []),
+    )
+
+
+def _unmatched(data: "Dataset", with_ids: bool) -> list[str]:
+    joins = data.shaping.unmatched if data.shaping else ()
+    return [said for join in joins for said in wording.unmatched_sentences(join, with_ids)]
 
 
 def _about_columns(data: "Dataset") -> list[str]:
@@ -76,12 +109,6 @@ def _about_columns(data: "Dataset") -> list[str]:
         names = [name for name, given in choices.roles.items() if given == role]
         if names := [name for name in names if name not in choices.suspects]:
             notices.append(sentence.format(listed(names)))
-    ignored = (name for name, given in choices.roles.items() if given == "ignored")
-    if ticked := [name for name in ignored if _is_ticked(columns[name])]:
-        notices.append(
-            f"One mark or a blank is all there is in {listed(ticked)}. A blank is read as "
-            "missing, so write “no” where it means no."
-        )
     if rising := [name for name in choices.predictors if only_rises(columns[name])]:
         notices.append(
             f"The table is sorted by {listed(rising)}, which is read as a measurement. If it "
@@ -128,7 +155,3 @@ def _repeats(data: "Dataset") -> list[str]:
             "patient id. If a patient was entered twice, leave out duplicate rows."
         )
     return notices
-
-
-def _is_ticked(column: Column) -> bool:
-    return len(pd.unique(column)) == 2 and bool(pd.isna(column).any())

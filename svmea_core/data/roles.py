@@ -175,19 +175,47 @@ def with_codes(table: Table, choices: Choices, codes: dict[str, tuple[float, ...
     return _checked(table, changed, set_aside=False)
 
 
-def carried_over(choices: Choices, before: Table, table: Table) -> Choices:
-    """Choices for a file that was read again, which keep what the user chose where it applies."""
-    if list(before.columns) != list(table.columns):
-        return guess_choices(table)
+def carried_over(
+    choices: Choices, before: Table, table: Table, patient_id: str | None = None
+) -> Choices:
+    """Choices for a table that was read or shaped again, which keep the user's where they apply.
+
+    A diagnosis that was only a guess is guessed again if there is a new column to choose from.
+    """
     old, new = guessed_roles(before), guessed_roles(table)
-    roles = {n: new[n] if role == old[n] else role for n, role in choices.roles.items()}
-    patient = choices.patient_id
-    if patient is None and guess_patient(before, but=(choices.target,)) is None:
-        patient = guess_patient(table, but=(choices.target, *choices.trusted))
-    changed = _with_known_positive(table, replace(choices, roles=roles))
-    if patient != choices.patient_id:
-        changed = with_patient_id(table, changed, patient)
-    return _checked(table, changed)
+    gained = any(role in PREDICTORS and old.get(n) not in PREDICTORS for n, role in new.items())
+    kept = choices.target in new and not (choices.guessed and gained)
+    if patient_id is None and choices.patient_id in new:
+        patient_id = choices.patient_id
+    fresh = guess_choices(
+        table,
+        target=choices.target if kept else None,
+        patient_id=patient_id,
+        keep=[name for name in choices.trusted if name in new],
+        missing={name: codes for name, codes in choices.missing_codes.items() if name in new},
+    )
+    own = {
+        name: role
+        for name, role in choices.roles.items()
+        if name in new and role not in (old[name], "target") and name not in choices.suspects
+    }
+    roles = fresh.roles | own
+    roles[fresh.target] = "target"
+    patient = fresh.patient_id
+    if patient and not patient_id and patient == guess_patient(before, but=(choices.target,)):
+        roles[patient], patient = choices.roles[patient], None  # the user said that it is none
+    changed = replace(
+        choices if kept else fresh,
+        roles=roles,
+        patient_id=patient,
+        missing_codes=fresh.missing_codes,
+        suspects={name: why for name, why in fresh.suspects.items() if name not in own},
+        trusted=fresh.trusted,
+        real_values=choices.real_values,
+        drop_copies=choices.drop_copies,
+    )
+    changed = replace(changed, other_targets=tuple(n for n in changed.other_targets if n in new))
+    return _checked(table, _with_known_positive(table, changed), set_aside=False)
 
 
 def chosen_column(table: Table, choices: Choices, name: str) -> Column:

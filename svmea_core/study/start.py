@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from svmea_core.data.dataset import Dataset
 from svmea_core.data.examples import EXAMPLES, load_example
-from svmea_core.data.names import find_name, listed
+from svmea_core.data.names import listed, match_names
+from svmea_core.data.pipeline import make_dataset
 from svmea_core.data.read.grid import MOST_BYTES
 from svmea_core.data.read.reading import frame_table, read_table
-from svmea_core.data.roles import guess_choices
+from svmea_core.data.shape.steps import ShapeOptions, Which
 from svmea_core.data.table import ReadOptions, Table
 from svmea_core.data.tariff.file import read_tariff
 from svmea_core.data.tariff.prices import Tariff
@@ -30,6 +30,11 @@ def load_table(source: Source, options: ReadOptions | None = None) -> Table:
     return read_table(_contents(source), Path(source).name, options)
 
 
+def load_tables(sources: Table | Source | Sequence[Table | Source]) -> tuple[Table, ...]:
+    listing = sources if isinstance(sources, list | tuple) else [sources]
+    return tuple(each if isinstance(each, Table) else load_table(each) for each in listing)
+
+
 def new_study(
     source: Source,
     *,
@@ -41,14 +46,49 @@ def new_study(
     keep: Sequence[str] = (),
     missing: Sequence[str] = (),
     merge: Sequence[str] = (),
+    join: Source | Sequence[Source] = (),
+    visits: Which | None = None,
+    only: str | Sequence[str] = (),
     options: ReadOptions | None = None,
+    shape: ShapeOptions | None = None,
     settings: Settings | None = None,
 ) -> Study:
-    """`source` is a path, a data frame or the name of an example. What is not given is guessed.
+    """Begin a study from a table of patients or an export. What is not given is guessed.
 
-    `keep` names columns to predict from even if they look like a leak or an identifier. `missing`
-    holds codes such as "insulin=0", and `merge` holds "class=other class", or "class=" to leave
-    a class out.
+    Parameters
+    ----------
+    source : str, Path or DataFrame
+        A file, a data frame or the name of an example.
+    target, positive : str, optional
+        The diagnosis column, and its value that is the disease.
+    costs : str, Path or Tariff, optional
+        The prices. Without them each test costs 1.
+    ignore : sequence of str
+        Columns to leave out.
+    patient_id : str, optional
+        The column whose value a patient's rows share.
+    keep : sequence of str
+        Columns to predict from even if they look like a leak or an identifier.
+    missing : sequence of str
+        Codes for "not measured", such as ``"insulin=0"``.
+    merge : sequence of str
+        ``"class=other class"``, or ``"class="`` to leave a class out.
+    join : str, Path, DataFrame or a sequence of them
+        Tables with one row a patient, whose columns are added by patient id.
+    visits : {"first", "last", "all"}, optional
+        Which of a patient's results to use. The default is the first if rows are dated.
+    only : str or sequence of str
+        Conditions that every patient of the study meets, such as ``"age >= 18"``.
+    options : ReadOptions, optional
+        How to read the file.
+    shape : ShapeOptions, optional
+        Corrections to the steps that turn an export into one row a patient.
+    settings : Settings, optional
+
+    Returns
+    -------
+    Study
+        With no results yet.
     """
     codes: Mapping[str, tuple[float, ...]] = {}
     tariff, settings = Tariff(), settings or Settings()
@@ -63,22 +103,22 @@ def new_study(
         raise InputError(f"“{source}” is no file and no example. Try {listed(EXAMPLES)}.")
     else:
         table = load_table(source, options)
-    choices = guess_choices(
-        table,
-        target=target,
-        positive=positive,
-        ignore=ignore,
-        patient_id=patient_id,
-        keep=keep,
-        missing=_codes(missing, codes, table),
-        merge=merge,
+    shape = shape or ShapeOptions()
+    shape = replace(
+        shape,
+        patient_id=patient_id or shape.patient_id,
+        join=(*shape.join, *load_tables(join)),
+        visits=visits or shape.visits,
+        only=(*shape.only, *([only] if isinstance(only, str) else only)),
     )
+    given = {"target": target, "positive": positive, "ignore": ignore, "keep": keep, "merge": merge}
+    data = make_dataset(table, shape, _codes(missing, codes), **given)
     if isinstance(costs, Tariff):
         tariff = costs
     elif costs is not None:
-        name, columns = Path(costs).name, list(table.frame)
-        tariff = read_tariff(_contents(costs), name, choices.predictors, other_columns=columns)
-    return Study(Dataset(table, choices), tariff, settings)
+        raw, name, choices = _contents(costs), Path(costs).name, data.choices
+        tariff = read_tariff(raw, name, choices.predictors, choices.names, data.bundles)
+    return Study(data, tariff, settings)
 
 
 def example_study(key: str) -> Study:
@@ -94,14 +134,15 @@ def _with_examples_rule(settings: Settings, key: str) -> Settings:
 
 
 def _codes(
-    typed: Iterable[str], known: Mapping[str, tuple[float, ...]], table: Table
+    typed: Iterable[str], known: Mapping[str, tuple[float, ...]]
 ) -> dict[str, tuple[float, ...]]:
+    """The columns are checked later, since a step may make them."""
     codes = dict(known)
     for text in typed:
         column, _, code = text.rpartition("=")
         if not column or not re.fullmatch(r"-?\d+(\.\d*)?", code.strip()):
             raise InputError(f"“{text}” names no column and code. Write it like insulin=0.")
-        name = find_name(column, table.columns, "column")
+        name = match_names([column], codes).get(column, column)
         codes[name] = (*codes.get(name, ()), float(code))
     return codes
 

@@ -27,9 +27,8 @@ def test_an_upload_is_read_and_described(open_page):
     app = upload(open_page("data"), OWN)
     assert app.study.cohort.names == ("Größe (cm)", "*smoker*")
     assert "10 of 40 rows (25%) have the diagnosis “ill”" in app.words
-    app.session_state["overview"] = "Missing values"
-    assert "most often in “*smoker*”" in app.run().words
-    assert "identifiers: “id”" in app.words
+    assert "most often in “*smoker*”" in unfold(app, "columns").words
+    assert "identifiers: “id”" in unfold(app, "reading").words
 
 
 def test_a_refused_upload_leaves_the_study(open_page):

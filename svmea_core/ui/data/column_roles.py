@@ -1,15 +1,15 @@
 """Widgets for the visitor's choices about the table. A change goes into the study at once."""
 
 from dataclasses import replace
-from typing import NoReturn
 
 import pandas as pd
 import streamlit as st
 
 from svmea_core.data.codes import code_names
-from svmea_core.data.dataset import Dataset, column_summary
+from svmea_core.data.dataset import column_summary
 from svmea_core.data.diagnosis import MOST_CLASSES, possible_targets
 from svmea_core.data.guessing import Role
+from svmea_core.data.pipeline import with_choices
 from svmea_core.data.roles import (
     Choices,
     with_codes,
@@ -22,6 +22,7 @@ from svmea_core.data.roles import (
 from svmea_core.study.study import Study
 from svmea_core.ui.fields import following
 from svmea_core.ui.session import set_study
+from svmea_core.ui.text import refusals
 
 _ROLES: dict[str, Role] = {
     "Numeric": "numeric",
@@ -32,9 +33,10 @@ _ROLES: dict[str, Role] = {
 _PATIENT_ID = "Patient id"
 
 
-def apply_choices(study: Study, choices: Choices) -> NoReturn:
-    set_study(replace(study, data=Dataset(study.data.table, choices)))
-    st.rerun()
+def apply_choices(study: Study, choices: Choices) -> None:
+    with refusals():
+        set_study(replace(study, data=with_choices(study.data, choices)))
+        st.rerun()
 
 
 def choose_target(study: Study) -> None:

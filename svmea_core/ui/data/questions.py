@@ -9,7 +9,7 @@ from svmea_core.data.codes import suspected_codes
 from svmea_core.data.dataset import FEW_PATIENTS, Dataset
 from svmea_core.data.diagnosis import MOST_CLASSES
 from svmea_core.data.names import listed, name_key
-from svmea_core.data.notices import suspicion
+from svmea_core.data.notices import questions, suspicion
 from svmea_core.data.roles import with_class_names, with_codes, with_positive, with_verdict
 from svmea_core.study.study import Study
 from svmea_core.ui.data.column_roles import apply_choices, choose_merge
@@ -26,7 +26,7 @@ def ask_about_diagnosis(study: Study) -> None:
     with st.container(border=True):
         question = f"Is the disease “{choices.positive}” in “{choices.target}”?"
         st.warning(
-            f"**{literal(question)}** {literal(' '.join(study.data.questions))}",
+            f"**{literal(question)}** {literal(' '.join(questions(study.data)))}",
             icon=":material/help:",
         )
         with st.container(horizontal=True, vertical_alignment="center"):

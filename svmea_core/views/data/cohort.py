@@ -24,7 +24,7 @@ MOST_MISSING_SHOWN = 10
 def cohort_view(study: Study) -> View:
     data, cohort = study.data, study.cohort
     yield (
-        f"The table has {counted(len(data.table.frame), 'row')}. The analysis used "
+        f"The table has {counted(data.flow[0].rows, 'row')}. The analysis used "
         f"{data.size}, with "
         f"{counted(len(cohort.names), 'attribute')}. The diagnosis is “{data.choices.target}”, "
         f"and the disease is “{cohort.classes[cohort.positive]}” "

@@ -3,11 +3,14 @@
 from svmea_core.data.names import counted
 from svmea_core.study.study import Study
 from svmea_core.views.blocks import View
+from svmea_core.views.data.flow import flow_view
 from svmea_core.views.data.reading import reading_view
 
 
 def exclusions_view(study: Study) -> View:
     data = study.data
+    if len(data.flow) > 1:
+        yield from flow_view(data)
     said = list(data.findings)
     if unpriced := len(study.cohort.names) - len(study.tariff.offered(study.cohort.names)):
         said.append(f"The tariff does not offer {counted(unpriced, 'attribute')}.")

@@ -1,7 +1,20 @@
 """The table, the choices made about it, and the cohort."""
 
 RECORDS = {
-    "Dataset": "table choices",
+    "Dataset": "table choices shaping",
+    "Shaping": "export options steps flow questions unmatched changing bundles written",
+    "ShapeOptions": """
+        patient_id join visits within only columns conversions same_ids day_first skip
+    """,
+    "Steps": "patient_id turn fill redcap pivot visits joins pressures age conditions day_first",
+    "Pivot": "test value unit carried units conversions",
+    "Conversion": "test unit into factor",
+    "Visits": "which date dated time within index",
+    "Join": "name key columns same_ids",
+    "Age": "birth date name",
+    "FlowStage": "reason rows patients",
+    "Doubt": "kind text conversion",
+    "Unmatched": "table matched here there alike",
     "Table": "name frame notices options format sheets units -questions -as_written",
     "ReadOptions": """
         encoding separator decimal sheet title_rows header_rows pad_rows keep_totals
