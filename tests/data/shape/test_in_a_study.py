@@ -48,7 +48,7 @@ def month(first, patients=60):
     ]
     people = {
         "MRN": ids,
-        "Age": 10 + random.permutation(patients),
+        "Age": random.integers(10, 60, patients),
         "Outcome": np.array(["well", "died"])[ill],
     }
     return pd.DataFrame(rows, columns=["Patient", "Date", "Test", "Value", "Unit"]), pd.DataFrame(
