@@ -23,7 +23,8 @@ def set_tariff(tariff: Tariff) -> None:
 
 
 def load_tariff(raw: bytes, name: str) -> None:
-    tariff = read_tariff(raw, name, study.cohort.names, list(study.data.choices.roles))
+    data = study.data
+    tariff = read_tariff(raw, name, data.cohort.names, data.choices.names, data.bundles)
     if study.tariff.is_money:
         replace_study(replace(study, tariff=tariff), f"Replace the prices with “{name}”")
     else:

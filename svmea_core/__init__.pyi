@@ -1,3 +1,5 @@
+from .data.shape.steps import Conversion as Conversion
+from .data.shape.steps import ShapeOptions as ShapeOptions
 from .data.table import ReadOptions as ReadOptions
 from .data.tariff.prices import Price as Price
 from .data.tariff.prices import Tariff as Tariff

@@ -7,12 +7,20 @@ from typer import Argument, Option
 
 from svmea_core.cli.idle_options import check_reading
 from svmea_core.cli.options import takes
+from svmea_core.cli.shaping import shaping
 from svmea_core.errors import InputError
 from svmea_core.panels.settings import EffortName
 from svmea_core.svm.spec import Kernel, Scheme
 
 if TYPE_CHECKING:
-    from svmea_core import EvidenceSettings, OperatingPoint, ReadOptions, Settings, Study
+    from svmea_core import (
+        EvidenceSettings,
+        OperatingPoint,
+        ReadOptions,
+        Settings,
+        ShapeOptions,
+        Study,
+    )
 
 
 def _valued(metavar: str, help: str, **limits: Any) -> Any:
@@ -47,7 +55,7 @@ def reading(
     )
 
 
-@takes(read=reading)
+@takes(read=reading, shape=shaping)
 def table(
     *,
     source: Annotated[
@@ -68,6 +76,7 @@ def table(
         list[str] | None,
         _repeatable("CLASS=OTHER", "Merge a class into another; CLASS= leaves it out."),
     ] = None,
+    shape: "ShapeOptions",
     read: "ReadOptions",
 ) -> "Study":
     from svmea_core import new_study
@@ -83,8 +92,9 @@ def table(
         missing=missing or (),
         merge=merge or (),
         options=read,
+        shape=shape,
     )
-    check_reading(read, study.data.table, example=not Path(source).exists())
+    check_reading(read, study.data.export, example=not Path(source).exists())
     return study
 
 

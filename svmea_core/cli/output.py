@@ -5,6 +5,7 @@ import math
 import sys
 from typing import TYPE_CHECKING, Any
 
+from svmea_core.cli.shaping import export_hints
 from svmea_core.work import Progress, T, Work, finish
 
 if TYPE_CHECKING:
@@ -40,10 +41,12 @@ def watch(work: Work[T], jobs: int | None = None, scheduler: str | None = None) 
 
 def announce(study: "Study") -> None:
     """Say what was assumed about the table before any long work begins."""
+    from svmea_core.data.notices import with_ids
+
     cohort, data = study.cohort, study.data
     disease = cohort.classes[cohort.positive]
     note(f"{data.size}; the disease is “{disease}” in “{data.choices.target}”.")
-    for notice in (*data.notices, *study.tariff.notices, *hints(study)):
+    for notice in (*with_ids(data), *study.tariff.notices, *hints(study)):
         note(notice)
 
 
@@ -65,7 +68,9 @@ def warn(study: "Study") -> None:
     """Open questions and suspected leaks come last, where they cannot scroll out of sight."""
     for warning in study.data.warnings:
         note(f"\nWARNING: {warning}")
-    if study.data.questions:
+    for hint in export_hints(study.data):
+        note(hint)
+    if study.data.choices.unconfirmed:
         note("Name the diagnosis with --target COL and the disease with --positive LABEL.")
     if study.data.choices.suspects:
         note("Leave a column out with --ignore COL, or call it an honest test with --keep COL.")

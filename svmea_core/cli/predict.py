@@ -37,6 +37,10 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write a .csv or .xlsx file instead of printing.")
     ] = None,
+    join: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Add a second file's columns by patient id. Repeatable."),
+    ] = None,
     read: "ReadOptions",
 ) -> None:
     """Diagnose new patients with a saved study.
@@ -50,6 +54,7 @@ def predict(
 
     from svmea_core.data.tariff.prices import to_cents
     from svmea_core.study import scored_file
+    from svmea_core.study.start import load_tables
     from svmea_core.study.storage.predictors import open_predictor
 
     if all_attributes and (budget is not None or staged):
@@ -71,7 +76,7 @@ def predict(
         predictor = predictor or _from_study(study_file, cents, all_attributes, staged)
         scorer, name = predictor.scorer(), predictor.name
 
-    patients, tally = scorer.read(file, read), scored_file.Tally()
+    patients, tally = scorer.read(file, read, load_tables(join or ())), scored_file.Tally()
     check_reading(read, patients)
     scored = tally.watching(scorer.blocks(patients))
     if out:

@@ -9,6 +9,7 @@ from typer import Option
 from svmea_core.cli import groups, options
 from svmea_core.cli.idle_options import check_settings
 from svmea_core.cli.output import announce, note, print_json, warn, watch
+from svmea_core.errors import InputError
 
 if TYPE_CHECKING:
     from svmea_core import EvidenceSettings, OperatingPoint, Settings, Study
@@ -24,6 +25,9 @@ def run(
     stated: "EvidenceSettings",
     external: Annotated[
         Path | None, Option(metavar="FILE", help="Validate the panel on a second table.")
+    ] = None,
+    external_join: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Join this file to the second table.")
     ] = None,
     new_visits: Annotated[
         bool, Option("--new-visits", help="Charge shared fees again at every stage of testing.")
@@ -65,7 +69,9 @@ def run(
     )
     check_evidence(study)
     if external:
-        study = with_external(study, external)
+        study = with_external(study, external, external_join or ())
+    elif external_join:
+        raise InputError("--external-join needs the second table: give --external too.")
     announce(study)
     check_settings(study)
     study = watch(study.work(*MAIN_STEPS, *(EVIDENCE_STEPS if json else ())), jobs, scheduler)

@@ -11,6 +11,7 @@ from svmea_core.data.dataset import Dataset
 from svmea_core.data.groups import copies, patient_groups
 from svmea_core.data.names import counted, listed, match_names, name_key
 from svmea_core.data.new_patients import patient_values
+from svmea_core.data.pipeline import as_second_table
 from svmea_core.data.table import Table, as_categories, without_codes, written
 from svmea_core.errors import InputError
 from svmea_core.evaluation.held_out import EXTERNAL, HeldOut
@@ -21,6 +22,7 @@ from svmea_core.svm.model import Model
 
 @dataclass(frozen=True, eq=False)
 class SecondTable(Memo):
+    table: Table  # after the study's steps
     cohort: Cohort  # the rows with a diagnosis whose patients are not in the study
     columns: dict[str, str]  # the table's own heading for each of the study's that it has
     rows_in_both: tuple[int, ...]  # counted from 1
@@ -41,7 +43,7 @@ class SecondTable(Memo):
 
 @memoised
 def lay_out(table: Table, data: Dataset) -> SecondTable:
-    cohort, choices = data.cohort, data.choices
+    cohort, choices, table = data.cohort, data.choices, as_second_table(data, table)
     columns = {name: given for given, name in match_names(table.columns, choices.roles).items()}
     if choices.target not in columns:
         raise InputError(
@@ -84,7 +86,7 @@ def lay_out(table: Table, data: Dataset) -> SecondTable:
     rows = np.arange(len(labels))
     new = replace(cohort, values=whole, labels=labels, groups=groups[len(cohort) :], rows=rows)
     both = tuple((rows[in_both] + 1).tolist())
-    return SecondTable(new.take(~in_both & (labels >= 0)), columns, both, tuple(notices))
+    return SecondTable(table, new.take(~in_both & (labels >= 0)), columns, both, tuple(notices))
 
 
 def _shared_id(data: Dataset, columns: dict[str, str]) -> str | None:

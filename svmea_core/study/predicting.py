@@ -1,5 +1,7 @@
 """Diagnose new patients with a study's picked panel or protocol."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from svmea_core.data.names import counted
@@ -9,13 +11,15 @@ from svmea_core.study.panels import picked
 from svmea_core.study.patient import explainer
 from svmea_core.study.predictors import Learnt, PanelPredictor, ProtocolPredictor
 from svmea_core.study.scorer import Scorer
-from svmea_core.study.start import Source
+from svmea_core.study.start import Source, load_tables
 from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.study import Study
 
 
-def predict(study: Study, patients: Table | Source) -> pd.DataFrame:
+def predict(
+    study: Study, patients: Table | Source, join: Source | Sequence[Source] = ()
+) -> pd.DataFrame:
     """Diagnose new patients with the picked panel.
 
     Parameters
@@ -23,7 +27,9 @@ def predict(study: Study, patients: Table | Source) -> pd.DataFrame:
     study : Study
         Any step that the panel still lacks is run first.
     patients : path or DataFrame
-        One row a patient. Only the panel's columns are needed.
+        One row a patient, or an export like the study's. Only the panel's columns are needed.
+    join : path, DataFrame or a sequence of them
+        Tables whose columns are added by patient id.
 
     Returns
     -------
@@ -31,10 +37,12 @@ def predict(study: Study, patients: Table | Source) -> pd.DataFrame:
         One row for each of theirs, in order: every column that is not a test, then the
         diagnosis, its probability, its reasons, any flags and the card's points.
     """
-    return panel_scorer(study).predict(patients)
+    return panel_scorer(study).predict(patients, join=load_tables(join))
 
 
-def predict_staged(study: Study, patients: Table | Source) -> pd.DataFrame:
+def predict_staged(
+    study: Study, patients: Table | Source, join: Source | Sequence[Source] = ()
+) -> pd.DataFrame:
     """Take new patients through the picked protocol.
 
     Parameters
@@ -44,6 +52,8 @@ def predict_staged(study: Study, patients: Table | Source) -> pd.DataFrame:
     patients : path or DataFrame
         One row a patient. Values of a stage that a patient does not reach are not used, and
         their columns may be absent.
+    join : path, DataFrame or a sequence of them
+        Tables whose columns are added by patient id.
 
     Returns
     -------
@@ -51,7 +61,7 @@ def predict_staged(study: Study, patients: Table | Source) -> pd.DataFrame:
         As from `predict`. `stage` is where the patient stopped and `cost` includes it. A patient
         who lacks one of that stage's values gets no prediction; `order_next` names the tests.
     """
-    return protocol_scorer(study).predict(patients)
+    return protocol_scorer(study).predict(patients, join=load_tables(join))
 
 
 def panel_scorer(study: Study) -> Scorer:
@@ -94,4 +104,4 @@ def protocol_predictor(study: Study) -> ProtocolPredictor:
 
 def _learnt(study: Study) -> Learnt:
     cohort, data = study.cohort, study.data
-    return Learnt(cohort.classes, cohort.names, data.choices, data.table.options)
+    return Learnt(cohort.classes, cohort.names, data.choices, data.table.options, data.steps)

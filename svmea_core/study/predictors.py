@@ -3,13 +3,14 @@
 A study file holds these apart from its table, so they import nothing that searches or validates.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from svmea_core.data.new_patients import patient_values
 from svmea_core.data.roles import Choices
+from svmea_core.data.shape.steps import Steps
 from svmea_core.data.table import ReadOptions, Table
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.explain.flags import Ranges
@@ -30,10 +31,18 @@ class Learnt:
     tests: tuple[str, ...]
     choices: Choices
     options: ReadOptions
+    steps: Steps = field(default_factory=Steps)
 
     def scorer(self, score: Score, ranges: Ranges, in_stages: bool = False) -> Scorer:
         return Scorer(
-            score, ranges, self.classes, self.tests, self.choices, self.options, in_stages
+            score,
+            ranges,
+            self.classes,
+            self.tests,
+            self.choices,
+            self.options,
+            in_stages,
+            self.steps,
         )
 
 

@@ -91,6 +91,8 @@ class Study(Memo):
             getattr(saved, f.name) == getattr(self.data, f.name) for f in fields(saved)
         ):
             object.__setattr__(self, "data", saved)
+        if self.tariff.together != self.data.bundles:
+            object.__setattr__(self, "tariff", replace(self.tariff, together=self.data.bundles))
 
     @property
     def cohort(self) -> Cohort:

@@ -63,6 +63,11 @@ def sample_folder(tmp_path, monkeypatch):
     others.to_csv("other_site.csv", index=False)
     new.to_csv("new.csv", index=False)
     new.to_excel("new.xlsx", sheet_name="March", index=False)
+    tests = ["Cholesterol (mg/dL)", "Peak heart rate (bpm)", "ST depression (mm)"]
+    named = patients.rename_axis("Patient").reset_index()
+    labs = named.melt("Patient", tests, "Test", "Value").assign(Date="2024-03-14")
+    labs.to_csv("labs.csv", index=False)
+    named[["Patient", "Age (years)", "Diagnosis"]].to_csv("outcomes.csv", index=False)
     shutil.copy(ROOT / "datasets/heart.costs.csv", "prices.csv")
 
 

@@ -15,8 +15,8 @@ from svmea_core.errors import InputError
 def order_tests(tariff: Tariff, names: Iterable[str] = ()) -> dict[str, list[str]]:
     """The tests of each order, for these attributes and for every other that has a price."""
     orders = defaultdict(list)
-    for name, price in (dict.fromkeys(names) | tariff.prices).items():
-        orders[price.bundle if price and price.bundle else name].append(name)
+    for name in dict.fromkeys(names) | tariff.prices:
+        orders[_terms(tariff, name).bundle or name].append(name)
     return dict(orders)
 
 
@@ -91,7 +91,7 @@ def with_needs(tariff: Tariff, name: str, needs: Sequence[str]) -> Tariff:
 
 
 def _terms(tariff: Tariff, name: str) -> Price:
-    return tariff.prices.get(name, Price(None))
+    return tariff.prices.get(name, Price(None, bundle=tariff.together.get(name, "")))
 
 
 def _bundled(tariff: Tariff, tests: Sequence[str], terms: Price) -> dict[str, Price]:

@@ -6,7 +6,7 @@ derived value is calculated from, joined by " + "), `bundle` and `currency`.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -40,16 +40,22 @@ _NO_GROUP = ("", "-", "na", "n/a", "none")
 
 
 def read_tariff(
-    raw: bytes, name: str, attribute_names: Sequence[str], other_columns: Sequence[str] = ()
+    raw: bytes,
+    name: str,
+    attribute_names: Sequence[str],
+    other_columns: Sequence[str] = (),
+    together: Mapping[str, str] | None = None,
 ) -> Tariff:
     """The tariff in this file, which must price every attribute.
 
-    It may also price `other_columns`, the columns of the table that are not predictors now.
+    It may also price `other_columns`, the columns of the table that are not predictors now. One row
+    may price a test whose values are several attributes, which `together` maps to it.
     """
     try:
         grid = _price_sheet(raw)
         rows, notices = _named_rows(grid), _unknown_columns(grid, name)
         known = list(dict.fromkeys([*attribute_names, *other_columns]))
+        rows = _with_each_value(rows, together) if together else rows
         rows["attribute"] = _attributes(rows["attribute"].tolist(), known, attribute_names)
         return replace(_tariff(rows, known, grid), notices=notices)
     except InputError as refusal:
@@ -60,7 +66,7 @@ def tariff_frame(tariff: Tariff, names: Sequence[str]) -> pd.DataFrame:
     """The tariff as a table that `read_tariff` reads. Without prices it is a template to fill."""
     rows = []
     for name, price in (dict.fromkeys(names) | tariff.prices).items():
-        price = price or Price(None, status="unavailable")
+        price = price or Price(None, status="unavailable", bundle=tariff.together.get(name, ""))
         status = price.status if name in tariff.prices else "optional"
         own = np.nan if price.cents is None else price.cents
         first = (own + tariff.fees.get(price.group, 0)) / 100
@@ -145,6 +151,17 @@ def _named_rows(grid: Grid) -> pd.DataFrame:
     if (stray := nameless & rows["first_cost"].str.contains(r"\d")).any():
         raise InputError(f"The price {listed(rows['first_cost'][stray])} has no test. Name it.")
     return rows[~nameless].reset_index(drop=True)
+
+
+def _with_each_value(rows: pd.DataFrame, together: Mapping[str, str]) -> pd.DataFrame:
+    """A row for "BP" becomes a bundle of its systolic and its diastolic value."""
+    tests = rows["attribute"].map(match_names(rows["attribute"], set(together.values())))
+    values = [
+        [name for name, own in together.items() if own == test] or [typed]
+        for typed, test in zip(rows["attribute"], tests, strict=True)
+    ]
+    bundles = rows["bundle"].mask((rows["bundle"] == "") & tests.notna(), tests)
+    return rows.assign(attribute=values, bundle=bundles).explode("attribute", ignore_index=True)
 
 
 def _attributes(typed: list[str], known: list[str], required: Sequence[str]) -> list[str]:

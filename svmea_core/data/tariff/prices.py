@@ -96,12 +96,16 @@ class Tariff:
         The sign or code shown before an amount.
     notices : tuple of str
         What was left unused in the file that the tariff was read from.
+    together : dict of str to str
+        For attributes that come from one test, such as the halves of 120/80, that test. They are
+        one order until a price says otherwise. A study sets it from its data.
     """
 
     prices: dict[str, Price] = field(default_factory=dict)
     fees: dict[str, int] = field(default_factory=dict)
     currency: str = ""
     notices: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    together: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for group, fee in self.fees.items():
@@ -116,7 +120,8 @@ class Tariff:
 
     @cached_property
     def has_bundles(self) -> bool:
-        return any(price.bundle for price in self._terms.values())
+        priced = any(price.bundle for price in self._terms.values())
+        return priced if self.is_money else bool(self.together)
 
     def show(self, cents: float) -> str:
         """An amount in words: "$18.61" or "3 tests"."""
@@ -220,7 +225,7 @@ class Tariff:
 
     def _price(self, name: str) -> Price:
         if not self.is_money:
-            return Price(UNIT_COST)
+            return Price(UNIT_COST, bundle=self.together.get(name, ""))
         return self._terms.get(name) or Price(None, status="unavailable")
 
     def _on_offer(self, name: str) -> bool:

@@ -1,10 +1,12 @@
 """External validation: the frozen model, with its thresholds, on a second table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmea_core.data.names import counted, listed
+from svmea_core.data.shape.replay import joined
 from svmea_core.data.table import Table, without_codes
 from svmea_core.errors import InputError
 from svmea_core.evaluation.held_out import HeldOut
@@ -21,7 +23,7 @@ from svmea_core.study.evidence.verdict import (
     with_evidence,
 )
 from svmea_core.study.panels import picked
-from svmea_core.study.start import Source, load_table
+from svmea_core.study.start import Source, load_table, load_tables
 from svmea_core.study.study import Study
 
 
@@ -36,9 +38,25 @@ class External:
     reading: tuple[str, ...]
 
 
-def with_external(study: Study, source: Table | Source) -> Study:
-    """The study with this second table. Refuses one that does not match the study's."""
+def with_external(
+    study: Study, source: Table | Source, join: Table | Source | Sequence[Table | Source] = ()
+) -> Study:
+    """The study with a second table, which takes the study's steps.
+
+    Parameters
+    ----------
+    study : Study
+    source : path or DataFrame
+        It is refused if it does not match the study's table.
+    join : path, DataFrame or a sequence of them
+        Tables whose columns are added to it by patient id, such as its outcomes.
+
+    Returns
+    -------
+    Study
+    """
     table = source if isinstance(source, Table) else load_table(source)
+    table = joined(study.data.steps, table, load_tables(join))
     lay_out(table, study.data)
     return with_evidence(study, external=table)
 
@@ -58,7 +76,7 @@ def validate_externally(study: Study) -> External | None:
     tested = ~np.isnan(model.values_of(new)).all(axis=1)
     if untested := int((~tested).sum()):
         notices.append(f"Left out {counted(untested, 'row')} with none of the panel's values.")
-    verdict = _verdict(study, table, second, tested)
+    verdict = _verdict(study, second.table, second, tested)
     if isinstance(verdict, str):
         notices.append(verdict)
     shifts = [
@@ -76,7 +94,7 @@ def validate_externally(study: Study) -> External | None:
         tuple(shifts),
         verdict if isinstance(verdict, Verdict) else None,
         tuple(notices),
-        table.notices,
+        second.table.notices,
     )
 
 

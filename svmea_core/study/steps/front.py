@@ -13,7 +13,7 @@ from svmea_core.work import Work
 
 def search_tariff(study: Study) -> Tariff:
     """The prices that the search trades against the score."""
-    return Tariff() if study.settings.count_attributes else study.tariff
+    return Tariff(together=study.data.bundles) if study.settings.count_attributes else study.tariff
 
 
 def _prices(study: Study) -> tuple[Input, ...]:

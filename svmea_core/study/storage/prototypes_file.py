@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.data.shape.steps import Steps
 from svmea_core.data.table import ReadOptions, Table
 from svmea_core.errors import InputError
 from svmea_core.evaluation.intervals import Estimate
@@ -33,6 +34,7 @@ class SharedPrototypes:
     model: PrototypeModel
     spans: dict[str, tuple[float, float]] = field(default_factory=dict)  # round, and so nobody's
     answers: tuple[tuple[str, str], ...] = ()  # how the study read its doubtful cells
+    steps: Steps = field(default_factory=Steps)  # from an export to one row a patient
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -56,7 +58,7 @@ class SharedPrototypes:
             return pd.DataFrame({"prototype_prediction": called, "flags": doubts})
 
         learnt = ReadOptions(answers=self.answers)
-        return Scorer(score, ranges, self.classes, self.names, self, learnt)
+        return Scorer(score, ranges, self.classes, self.names, self, learnt, steps=self.steps)
 
 
 def prototypes_json(study: Study) -> str:
@@ -70,6 +72,7 @@ def prototypes_json(study: Study) -> str:
         _without_extremes(model),
         _round_spans(study.cohort.select(model.names)),
         tuple(pair for pair in study.data.table.options.answers if pair[0] in model.names),
+        study.data.steps,
     )
     content = {"format": FORMAT, "version": VERSION, **plain(shared)}
     return json.dumps(content, ensure_ascii=False, indent=1, default=plain)

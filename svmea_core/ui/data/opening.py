@@ -6,9 +6,8 @@ from io import BytesIO
 
 import streamlit as st
 
-from svmea_core.data.dataset import Dataset
 from svmea_core.data.examples import EXAMPLES
-from svmea_core.data.roles import guess_choices
+from svmea_core.data.pipeline import make_dataset
 from svmea_core.data.table import ReadOptions
 from svmea_core.study.start import example_study
 from svmea_core.study.study import Study
@@ -80,7 +79,7 @@ def offer_examples() -> None:
 
 def offer_table_upload() -> None:
     refused = offer_upload(
-        "One row per patient, with the diagnosis: Excel, CSV, SPSS and more",
+        "A table of patients or a laboratory's export: Excel, CSV, SPSS and more",
         _open_table,
         help="Also Stata, SAS, R, ODS, Parquet, Weka ARFF and LIBSVM, plain or zipped. For SAS "
         "value labels, zip the .sas7bdat file with its .sas7bcat.",
@@ -108,7 +107,7 @@ def _open_table(raw: bytes, name: str) -> None:
         _open_study(raw, name)
         return
     table = read_upload(raw, name, st.session_state.pop(_RETRY, ReadOptions()))
-    begin_study(Study(Dataset(table, guess_choices(table))))
+    begin_study(Study(make_dataset(table)))
 
 
 def _open_study(raw: bytes, name: str) -> None:

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 import streamlit as st
 
-from svmea_core.data.dataset import Dataset
 from svmea_core.data.names import listed
+from svmea_core.data.pipeline import make_dataset, reshaped
 from svmea_core.data.read.dialect import (
     ASSUMED,
     ENCODINGS,
@@ -18,17 +18,17 @@ from svmea_core.data.read.dialect import (
     encoding_notice,
 )
 from svmea_core.data.read.reading import read_table
-from svmea_core.data.roles import carried_over
 from svmea_core.data.table import DecimalMark, Question, ReadOptions, Table
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.study.study import Study
+from svmea_core.ui.data.shape_steps import show_preview
 from svmea_core.ui.display import show_table
 from svmea_core.ui.session import replace_study, set_study
 from svmea_core.ui.text import literal, refusals
 
 T = TypeVar("T")
 
-PREVIEW_ROWS, PREVIEW_COLUMNS, NOTICES_LISTED = 200, 100, 12
+NOTICES_LISTED = 12
 _DECIMALS: dict[DecimalMark, str] = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 # An upload's bytes and the options given for it: in memory only, and gone with its table.
 _UPLOADS: WeakKeyDictionary[Table, tuple[bytes, ReadOptions]] = WeakKeyDictionary()
@@ -41,17 +41,13 @@ def read_upload(raw: bytes, name: str, options: ReadOptions) -> Table:
 
 
 def show_reading(study: Study) -> None:
-    table = study.data.table
+    table = study.data.export
     st.markdown(literal(describe_dialect(table)))
-    if len(table.notices) > NOTICES_LISTED:
-        show_table(pd.DataFrame({"Change": table.notices}), "changes")
-    elif table.notices:
-        st.markdown("\n".join(f"- {literal(notice)}" for notice in table.notices))
-    preview = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    numbered = preview.set_axis(range(1, len(preview) + 1))
-    show_table(numbered, "first rows", hide_index=False, placeholder="", height=280)
-    if preview.shape != table.frame.shape:
-        st.caption(f"These are the first {len(preview):,} rows and {preview.shape[1]:,} columns.")
+    if len(notices := study.data.table.notices) > NOTICES_LISTED:
+        show_table(pd.DataFrame({"Change": notices}), "changes")
+    elif notices:
+        st.markdown("\n".join(f"- {literal(notice)}" for notice in notices))
+    show_preview(table, "first rows")
     if table in _UPLOADS:
         options = ask_how_to_read(_UPLOADS[table][1], f"reading {id(table)}", table)
         if options:  # the answers name columns, which may now be named otherwise
@@ -60,20 +56,20 @@ def show_reading(study: Study) -> None:
 
 def open_questions(study: Study) -> tuple[Question, ...]:
     """The reader's questions. They can be answered only while the file is at hand."""
-    table = study.data.table
-    return table.questions if table in _UPLOADS else ()
+    table = study.data.export
+    return study.data.table.questions if table in _UPLOADS else ()
 
 
 def ask_about_reading(study: Study) -> None:
     """Whatever the file leaves open: its encoding, then one doubtful column after another."""
-    table = study.data.table
+    table = study.data.export
     if table not in _UPLOADS:
         return
     if notice := encoding_notice(table):
         _ask_about_encoding(study, notice)
-    if not table.questions:
+    if not (questions := open_questions(study)):
         return
-    first, *others = table.questions
+    first, *others = questions
     with st.container(border=True):
         st.warning(
             f"**{literal(f'How should “{first.column}” be read?')}** {literal(first.text)}",
@@ -88,8 +84,8 @@ def ask_about_reading(study: Study) -> None:
                 ):
                     _answer(study, [(first.column, answer)])
             if others:
-                if st.button(f"Keep all {len(table.questions)} as read", type="tertiary"):
-                    _answer(study, [(each.column, each.answers[0][0]) for each in table.questions])
+                if st.button(f"Keep all {len(questions)} as read", type="tertiary"):
+                    _answer(study, [(each.column, each.answers[0][0]) for each in questions])
                 columns = listed((question.column for question in others), 4)
                 st.caption(literal(f"A question follows for {columns}."))
 
@@ -103,24 +99,24 @@ def _ask_about_encoding(study: Study, notice: str) -> None:
                 "The file's encoding", names, names.index(ASSUMED), ENCODINGS.__getitem__, width=240
             )
             if st.button("Use this encoding"):
-                given = _UPLOADS[study.data.table][1]
+                given = _UPLOADS[study.data.export][1]
                 answers = tuple(pair for pair in given.answers if pair[0].isascii())
                 _read_again(study, replace(given, encoding=chosen, answers=answers))
 
 
 def _answer(study: Study, answers: list[tuple[str, str]]) -> None:
-    given = _UPLOADS[study.data.table][1]
+    given = _UPLOADS[study.data.export][1]
     _read_again(study, replace(given, answers=(*given.answers, *answers)))
 
 
 def _read_again(study: Study, options: ReadOptions) -> None:
-    table = study.data.table
+    table = study.data.export
     with refusals():
         _replace_table(study, read_upload(_UPLOADS[table][0], table.name, options))
 
 
 def choose_sheet(study: Study) -> None:
-    table = study.data.table
+    table = study.data.export
     if len(table.sheets) > 1 and table in _UPLOADS:
         chosen = st.session_state.pop("chosen sheet", None)
         st.session_state["sheet"] = table.options.sheet  # a change may be refused or declined
@@ -196,11 +192,13 @@ def _pick_untouched(names: Sequence[str], given: ReadOptions) -> tuple[str, ...]
     )
 
 
-def _replace_table(study: Study, table: Table) -> None:
-    choices = carried_over(study.data.choices, study.data.table, table)
-    priced = any(name in table.columns for name in study.tariff.prices)
+def _replace_table(study: Study, export: Table) -> None:
+    """Steps that name columns stay only if the columns do."""
+    same = list(export.columns) == list(study.data.export.columns)
+    data = reshaped(study.data, study.data.options, export) if same else make_dataset(export)
+    priced = any(name in data.table.columns for name in study.tariff.prices)
     tariff = study.tariff if priced else Tariff()
-    reread = replace(study, data=Dataset(table, choices), tariff=tariff)
+    reread = replace(study, data=data, tariff=tariff)
     if study.results or tariff != study.tariff:
         replace_study(reread, "Read the file again")
     else:

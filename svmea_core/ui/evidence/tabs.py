@@ -1,12 +1,14 @@
 """The widgets and the steps that the Evidence page's views need."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from svmea_core.data.export import csv_bytes
 from svmea_core.data.read.reading import read_table
+from svmea_core.data.table import Table
 from svmea_core.study.evidence.external import with_external
 from svmea_core.study.evidence.predictions import held_out_predictions
 from svmea_core.study.evidence.subgroups import examined_columns, subgroup_columns
@@ -14,6 +16,7 @@ from svmea_core.study.evidence.verdict import Candidate, with_evidence
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.study import Step, Study
+from svmea_core.ui.data.shape_joins import ask_for_second_files
 from svmea_core.ui.display import show
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.evidence.operating_point import ask_operating_point
@@ -94,8 +97,8 @@ def show_subgroups(study: Study) -> None:
         show(subgroups_view(study, column))
 
 
-def _use_second_table(raw: bytes, name: str) -> None:
-    set_study(with_external(require_study(), read_table(raw, name)))
+def _use_second_table(join: tuple[Table, ...], raw: bytes, name: str) -> None:
+    set_study(with_external(require_study(), read_table(raw, name), join))
 
 
 def show_external(study: Study) -> None:
@@ -105,7 +108,8 @@ def show_external(study: Study) -> None:
             "with nothing refitted. A study that you save will hold this table too."
         )
         label = "A second table with the panel's tests and the true diagnosis"
-        offer_upload(label, _use_second_table)
+        join = ask_for_second_files(study, "second table", study.data.choices.names)
+        offer_upload(label, partial(_use_second_table, join))
         return
     show(second_table_view(study))
     if st.button("Remove the second table"):

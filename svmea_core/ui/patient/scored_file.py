@@ -18,6 +18,7 @@ from svmea_core.study.scored_file import Tally, file_chunks
 from svmea_core.study.scorer import Scorer
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.study import Study
+from svmea_core.ui.data.shape_joins import ask_for_second_files
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.text import literal, refusals
 from svmea_core.ui.uploads import offer_upload
@@ -58,7 +59,8 @@ def show_batch(study: Study) -> None:
     names = [attribute.name for attribute in scorer.ranges.attributes]
     st.markdown(
         literal(
-            f"The file needs one row per patient and the columns {listed(names)}, in any order. "
+            f"The file needs one row per patient and the columns {listed(names)}, in any order"
+            f"{', or is an export like the first' * bool(scorer.steps)}. "
             "Every column that is not a test comes back as it was typed."
         )
     )
@@ -74,6 +76,7 @@ def show_batch(study: Study) -> None:
         "A file of new patients",
         lambda raw, name: uploads.update({study.data.table: _Upload(raw, name)}),
     )
+    join = ask_for_second_files(study, "new patients", names)
     if upload := uploads.get(study.data.table):
         with refusals():
             table = _choose_sheet(upload, scorer)
@@ -81,9 +84,9 @@ def show_batch(study: Study) -> None:
             upload.scored.clear()  # Undo keeps earlier studies, whose results need not stay
             upload.scored[study] = scored
             with st.container():
-                if (table, staged) not in scored:
-                    scored[table, staged] = _score(scorer, scorer.read(table))
-            _show_results(study, scorer, scored[table, staged])
+                if (key := (table, staged, *join)) not in scored:
+                    scored[key] = _score(scorer, scorer.read(table, join=join))
+            _show_results(study, scorer, scored[key])
 
 
 def _choose_sheet(upload: _Upload, scorer: Scorer) -> Table:

@@ -11,5 +11,5 @@ RECORDS = {
     "Line": "attribute level points if_missing",
     "Card": "attributes lines labels start cutoff log_odds",
     "ValidatedCard": "card held_out svm",
-    "SharedPrototypes": "classes fidelity accuracy missing_codes model spans answers",
+    "SharedPrototypes": "classes fidelity accuracy missing_codes model spans answers steps",
 }

@@ -1,6 +1,6 @@
 """Prices, in whole cents."""
 
 RECORDS = {
-    "Tariff": "prices fees currency -notices",
+    "Tariff": "prices fees currency together -notices",
     "Price": "cents group status needs bundle",
 }
