@@ -2,90 +2,103 @@
 
     python benchmarks/evidence.py [FIRST_SEED]
 
-It needs no data, takes about ten minutes on one core, and fails if a target is missed.
+It needs no data, takes about a quarter of an hour on one core, and fails if a target is missed.
 """
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from simulation import Trial, run_trial
+from simulation import Setting, Trial, run_trial
 
+import svmea_core as svmea
 from svmea_core.evaluation.intervals import Estimate
-from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate
-from svmea_core.evaluation.paired import difference, non_inferiority
+from svmea_core.evaluation.metrics import Metric
 from svmea_core.evaluation.probabilities import calibration
+from svmea_core.evidence.verdict import Verdict, find
+from svmea_core.study.evidence.verdict import records_of, verdict_on
+from svmea_core.study.panels import Panel
 
-TRIALS = {200: 156, 500: 78, 1000: 39}  # by patients, at each prevalence
-PREVALENCES = (0.5, 0.1)
-FIRST_SEED = 2000  # the intervals' constants were chosen on seeds below 120
+TRIALS = {
+    Setting(200, 0.5): 150,
+    Setting(500, 0.1): 100,
+    Setting(500, 0.5): 50,
+    Setting(1000, 0.4, measured=0.2): 40,
+    Setting(450, 1 / 3, diseases=2): 40,
+    Setting(200, 0.5, visits=3): 40,
+}
+LEAST_POWER = {str(Setting(200, 0.5)): 0.5, str(Setting(500, 0.1)): 0.4}
+FIRST_SEED = 2000  # the intervals' constants were chosen on seeds below 200
 METRIC: Metric = "balanced_accuracy"
 MARGIN = 0.05
-SETTING = ["patients", "prevalence"]
+METRICS: tuple[Metric, ...] = (METRIC, "sensitivity", "auc")
 
 
 def covers(figure: Estimate, truth: float) -> bool:
     return figure.low <= truth <= figure.high
 
 
+def passes_at(verdict: Verdict, records: tuple, margin: float) -> bool:
+    terms = replace(verdict.terms, margin=margin)
+    finding = find(
+        [each.take(verdict.compared.rows) for each in records], verdict.today.held_out, terms
+    )
+    return replace(verdict, terms=terms, finding=finding).outcome == "not worse"
+
+
 def observations(trial: Trial) -> Iterator[dict[str, object]]:
-    """One for each panel on the front. NaN means that the panel does not bear on the question."""
-    whole = trial.all_tests
-    for index, panel in enumerate(trial.panels):
-        record, loss = panel.held_out, whole.truth[METRIC] - panel.truth[METRIC]
-        # The second margin is the hardest case: just short of this panel's true loss.
-        passed, just = (
-            non_inferiority(record, whole.held_out, METRIC, margin).outcome == "not worse"
-            for margin in (MARGIN, max(loss, 0.01))
-        )
-        row = {
-            "patients": trial.rows,
-            "prevalence": trial.prevalence,
-            "recommended": index == trial.recommended,
-            "bias": estimate(record, METRIC).value - panel.truth[METRIC],
-            "false pass": passed if loss > MARGIN else np.nan,
-            "false pass at the margin": just if loss > 0.01 else np.nan,
-            "true pass": passed if loss < 0.01 else np.nan,
-        }
-        if index == trial.recommended:
-            fit = calibration(record)
-            row |= {"intercept": fit.intercept.value, "slope": fit.slope.value}
-        for metric in METRIC_NAMES:
-            gap = difference(record, whole.held_out, metric)
-            row[metric] = covers(estimate(record, metric), panel.truth[metric])
-            row[f"paired {metric}"] = covers(gap, panel.truth[metric] - whole.truth[metric])
+    """One for each panel and protocol. NaN means that it does not bear on the question."""
+    study, todays = trial.study, {}
+    protocols = [offer for offer in study[svmea.STAGED].offers if offer.staged]
+    for candidate in (*svmea.offered_panels(study), *protocols):
+        row: dict[str, object] = {"setting": str(trial.setting)}
+        if isinstance(candidate, Panel):
+            truth, kind = trial.truth_of(candidate.validated.model), "panels"
+            record = candidate.validated.held_out
+            row |= {m: covers(svmea.estimate(record, m), truth[m]) for m in METRICS}
+            if candidate.recommended:
+                row["bias"] = candidate.score.value - truth[METRIC]
+                row["recommended"] = covers(candidate.score, truth[METRIC])
+                row["slope"] = calibration(record).slope.value
+        else:
+            truth, kind = trial.truth(candidate.protocol.stages), "protocols"
+        if verdict := verdict_on(study, candidate):
+            # Today's true score is that of the better of its models, not of the one that stood in.
+            for model in (verdict.today.model, svmea.all_tests(study).validated.model):
+                key = len(model.inner.rows)
+                todays[key] = todays.get(key) or trial.truth_of(model)[METRIC]
+            loss, passed = max(todays.values()) - truth[METRIC], verdict.outcome == "not worse"
+            row["paired"] = covers(verdict.test.difference, -loss)
+            if loss > MARGIN:
+                row[f"false pass, {kind}"] = passed
+            if loss > 0.01:  # the hardest case: a margin just short of the true loss
+                row[f"false pass at the margin, {kind}"] = passes_at(
+                    verdict, records_of(candidate), loss
+                )
+            else:
+                row[f"power, {kind}"] = passed
         yield row
 
 
-def report(trials: list[Trial]) -> bool:
+def report(observed: list[dict[str, object]]) -> bool:
     """Print the figures, and say whether every target is met in every setting."""
-    rows = pd.DataFrame(row for trial in trials for row in observations(trial)).astype(float)
-    every, chosen = rows.groupby(SETTING), rows[rows["recommended"] == 1].groupby(SETTING)
-    intervals = [*METRIC_NAMES, *(f"paired {metric}" for metric in METRIC_NAMES)]
-    passes = ["false pass", "false pass at the margin"]
-    bias = 100 * chosen["bias"].agg(["mean", "sem"])
-    tables = {
-        "Recommended panel: reported minus true score, in points": bias.assign(
-            trials=chosen.size()
-        ),
-        "Recommended panel: coverage, %": 100 * chosen[intervals].mean(),
-        "Every panel: coverage, %": 100 * every[intervals].mean(),
-        "Every panel: called not worse, %": 100 * every[[*passes, "true pass"]].mean(),
-        "Every panel: the number behind each of those": every[[*passes, "true pass"]].count(),
-        "Recommended panel: median calibration": chosen[["intercept", "slope"]].median(),
-    }
-    for title, table in tables.items():
-        print(title, table.T.round(2).to_string(), "", sep="\n")
+    rows = pd.DataFrame(observed).set_index("setting").astype(float)
+    by = rows.sort_index(axis="columns").groupby("setting", sort=False)
+    means, false = by.mean(), rows.filter(like="false pass").columns
+    print("Means, %", (100 * means.drop(columns="slope")).T.round(1).to_string(), "", sep="\n")
+    print("The number behind each", by.count().T.to_string(), "", sep="\n")
+    print("Standard error of the bias", (100 * by["bias"].sem()).round(2).to_string(), sep="\n")
+    print("Median calibration slope", by["slope"].median().round(2).to_string(), "", sep="\n")
     targets = {
-        "bias within 1.5 points": (bias["mean"].abs() <= 1.5).all(),
+        "bias within 1 point": (means["bias"].abs() <= 0.01).all(),
+        "the recommended panel's coverage at least 93%": (means["recommended"] >= 0.93).all(),
+        "every coverage at least 90%": (means[[*METRICS, "paired"]] >= 0.9).all(axis=None),
+        "at most 5% false passes": not (means[false] > 0.05).any(axis=None),
         **{
-            f"coverage of at least 90% for {name}": all(
-                (panels[name].mean() >= 0.9).all() for panels in (chosen, every)
-            )
-            for name in intervals
+            f"power of {least:.0%} with {setting}": means.loc[setting, "power, panels"] >= least
+            for setting, least in LEAST_POWER.items()
         },
-        "at most 5% false passes": (every[passes].mean() <= 0.05).all(axis=None),
     }
     for target, met in targets.items():
         print("met:" if met else "MISSED:", target)
@@ -94,13 +107,13 @@ def report(trials: list[Trial]) -> bool:
 
 def main() -> None:
     first = int(sys.argv[1]) if len(sys.argv) > 1 else FIRST_SEED
-    trials = [
-        run_trial(rows, prevalence, seed)
-        for rows, count in TRIALS.items()
-        for prevalence in PREVALENCES
+    observed = [
+        row
+        for setting, count in TRIALS.items()
         for seed in range(first, first + count)
+        for row in observations(run_trial(setting, seed))
     ]
-    sys.exit(0 if report(trials) else 1)
+    sys.exit(0 if report(observed) else 1)
 
 
 if __name__ == "__main__":
