@@ -18,7 +18,20 @@ METRIC_NAMES: dict[Metric, str] = {
 
 @memoised
 def estimate(held_out: HeldOut, metric: Metric) -> Estimate:
-    """The metric with its 95% interval."""
+    """Work out a score and its 95% interval.
+
+    Parameters
+    ----------
+    held_out : HeldOut
+        Such as a panel's `validated.held_out`.
+    metric : str
+        "balanced_accuracy", "accuracy", "sensitivity", "specificity" or "auc".
+
+    Returns
+    -------
+    Estimate
+        With `value`, `low` and `high`, as fractions; NaN if no row bears on it.
+    """
     return interval(linearise(held_out, metric), held_out.groups, held_out.folds)
 
 

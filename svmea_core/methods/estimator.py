@@ -30,10 +30,20 @@ _UNROUNDED = 30  # decimals: plain arrays state no precision for prototypes to b
 class MethodClassifier(ClassifierMixin, BaseEstimator):
     """A method that imputes and scales its own training rows, as the sources prescribe.
 
-    `balanced` makes every class count equally; the sources count every row equally.
-    A table of more than `max_rows` rows is sampled, and weights restore the classes' shares.
+    Parameters
+    ----------
+    balanced : bool
+        Count every class equally. The sources count every row equally.
+    scaling : str
+        "minmax", "robust" or "rank".
+    max_rows : int, optional
+        A larger table is sampled, and weights restore the classes' shares.
+    random_state : int, RandomState or None
 
-    After `fit`: `classes_`, and `attributes_`, the mask of the attributes that the model reads.
+    Attributes
+    ----------
+    classes_, attributes_
+        The classes, and the mask of the attributes that the model reads.
     """
 
     balanced: bool = False

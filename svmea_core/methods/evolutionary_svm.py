@@ -152,14 +152,30 @@ def next_chunk(
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class EvolutionarySVM(MethodClassifier):
-    """An SVM whose weights and intercept are evolved. Parameters shared with SVC mean the same.
+    """An SVM whose weights and intercept are evolved.
 
-    `kernel` may be any function of two arrays of scaled rows that returns their matrix of values;
-    it need not be positive definite. Except with "linear", the weights are those of an expansion
-    over `landmarks` training rows. With `chunk_size`, about so many rows are judged at a time.
-    With `select_attributes`, a mask evolves along with the weights.
+    Parameters
+    ----------
+    C, gamma, degree, coef0, scheme
+        As in `SVMClassifier`.
+    kernel : str or callable
+        Any function of two arrays of scaled rows that returns their matrix of values. It need not
+        be positive definite.
+    population, generations : int
+        The size and length of the evolution.
+    landmarks : int
+        Except with "linear", the weights are those of an expansion over this many training rows.
+    chunk_size : int, optional
+        About so many rows are judged at a time.
+    select_attributes : bool
+        A mask evolves along with the weights.
+    balanced, scaling, max_rows, random_state
+        As in `MethodClassifier`.
 
-    After `fit`: `hyperplanes_`, one per two-class task.
+    Attributes
+    ----------
+    hyperplanes_
+        One per two-class task.
     """
 
     C: float = 1.0

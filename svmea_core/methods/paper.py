@@ -89,8 +89,20 @@ class _SelectedSVM(MethodClassifier):
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class GridSearchSVM(_SelectedSVM):
-    """An RBF SVM on all attributes, with the best powers of two for C and gamma in the paper's
-    ranges by five-fold cross-validation. After `fit`: `solution_` and `machine_`."""
+    """An RBF SVM on all attributes, tuned on a grid.
+
+    C and gamma are the best powers of two in the paper's ranges, by five-fold cross-validation.
+
+    Parameters
+    ----------
+    balanced, scaling, max_rows, random_state
+        As in `MethodClassifier`.
+
+    Attributes
+    ----------
+    solution_, machine_
+        The attributes, C and gamma that predict, and their SVM.
+    """
 
     def _learn(self, training: Training, rng: Generator) -> Work[np.ndarray]:
         powers = (np.arange(low, high + 1) for low, high in np.log2([C_RANGE, GAMMA_RANGE]).round())
@@ -142,9 +154,23 @@ def _repaired(chromosomes: np.ndarray, rng: Generator) -> np.ndarray:
 class NSGA2SVM(_ChromosomeSVM):
     """NSGA-II on accuracy and the number of attributes. The defaults are the paper's.
 
-    It predicts with the most accurate solution. After `fit`: that `solution_`, its `machine_`,
-    `front_` (the last generation's non-dominated solutions, most accurate first) and
-    `n_generations_`.
+    Parameters
+    ----------
+    population, generations : int
+        The size and length of the evolution.
+    crossover, mutation : float
+        The probability of crossover, and of flipping each bit.
+    balanced, scaling, max_rows, random_state
+        As in `MethodClassifier`.
+
+    Attributes
+    ----------
+    solution_, machine_
+        The most accurate solution, which predicts, and its SVM.
+    front_
+        The last generation's non-dominated solutions, most accurate first.
+    n_generations_
+        How many generations ran.
     """
 
     def _learn(self, training: Training, rng: Generator) -> Work[np.ndarray]:
@@ -170,10 +196,23 @@ class NSGA2SVM(_ChromosomeSVM):
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class GeneticSVM(_ChromosomeSVM):
-    """The single-objective baseline, on the same chromosome. Its fitness is
-    `accuracy_weight` × accuracy + (1 − `accuracy_weight`) / the number of attributes.
+    """The paper's single-objective baseline, on the same chromosome as `NSGA2SVM`.
 
-    After `fit`: `solution_` and `machine_`.
+    Parameters
+    ----------
+    population, generations : int
+        The size and length of the evolution.
+    crossover, mutation : float
+        The probability of crossover, and of flipping each bit.
+    accuracy_weight : float
+        The fitness is this × accuracy + (1 − this) / the number of attributes.
+    balanced, scaling, max_rows, random_state
+        As in `MethodClassifier`.
+
+    Attributes
+    ----------
+    solution_, machine_
+        The attributes, C and gamma that predict, and their SVM.
     """
 
     accuracy_weight: float = 0.8

@@ -53,8 +53,21 @@ class _PrototypeClassifier(MethodClassifier):
 class CoevolutionClassifier(_PrototypeClassifier):
     """Cooperative coevolution of one prototype per class.
 
-    `climbs` is the number of attribute masks that a hill climber tries; 0 keeps every attribute.
-    After `fit`: `prototypes_`.
+    Parameters
+    ----------
+    population, generations : int
+        The size and length of the evolution.
+    credit : str
+        Whether an individual gets the "best", "mean" or "worst" result of its teams.
+    climbs : int
+        The attribute masks that a hill climber tries; 0 keeps every attribute.
+    balanced, scaling, max_rows, random_state
+        As in `MethodClassifier`.
+
+    Attributes
+    ----------
+    prototypes_
+        The fitted prototypes.
     """
 
     population: int = PLAIN.population
@@ -113,10 +126,23 @@ class _Crowd:
 class ChromodynamicsClassifier(_PrototypeClassifier):
     """Genetic chromodynamics: training rows mate and merge until a few prototypes are left.
 
-    Radii are multiples of the spread, the mean distance of a row from its class's median. With
-    `crowding`, a child replaces the worst individual within the replacement radius.
-    `climbs` is the number of attribute masks that a hill climber tries; 0 keeps every attribute.
-    After `fit`: `prototypes_`.
+    Parameters
+    ----------
+    population, generations : int
+        The size and length of the evolution.
+    crowding : bool
+        A child replaces the worst individual within the replacement radius.
+    mating_radius, merging_radius, replacement_radius : float
+        In multiples of the mean distance of a row from its class's median.
+    climbs : int
+        The attribute masks that a hill climber tries; 0 keeps every attribute.
+    balanced, scaling, max_rows, random_state
+        As in `MethodClassifier`.
+
+    Attributes
+    ----------
+    prototypes_
+        The fitted prototypes.
     """
 
     population: int = 100

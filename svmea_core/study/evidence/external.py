@@ -63,7 +63,17 @@ def with_external(
 
 @memoised
 def validate_externally(study: Study) -> External | None:
-    """The picked panel on the study's second table, if there is one."""
+    """Score the picked panel, frozen, on the study's second table.
+
+    Parameters
+    ----------
+    study : Study
+
+    Returns
+    -------
+    External or None
+        With `held_out`, `verdict`, `shifts` and `notices`; None without a second table.
+    """
     if (table := study.settings.evidence.external) is None:
         return None
     second, model = lay_out(table, study.data), picked(study).validated.model

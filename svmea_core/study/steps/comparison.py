@@ -89,7 +89,18 @@ def available(study: Study) -> tuple[str, ...]:
 
 
 def with_methods(study: Study, *keys: str) -> Study:
-    """The study with these methods chosen for the comparison."""
+    """Choose the methods to compare.
+
+    Parameters
+    ----------
+    study : Study
+    *keys : str
+        Such as "nsga2" or "cc"; docs/methods.md lists them.
+
+    Returns
+    -------
+    Study
+    """
     if refused := [key for key in keys if key not in (DEFAULT, *available(study))]:
         raise InputError(
             f"{listed(refused)} is no method for a table of {len(study.cohort.classes)} classes. "
@@ -104,6 +115,17 @@ def chosen(study: Study) -> tuple[str, ...]:
 
 
 def comparison_steps(study: Study) -> tuple[Step[Trial], ...]:
+    """List the steps that compare the chosen methods.
+
+    Parameters
+    ----------
+    study : Study
+
+    Returns
+    -------
+    tuple of Step
+        One for each method, svmea's own first. Pass them to `Study.run`.
+    """
     return tuple(TRIALS[key] for key in chosen(study))
 
 
