@@ -14,7 +14,7 @@ ROWS = [
     ("First", "000451", "2024.10", "to follow", "see note", ""),
     ("B2", "000452", "2024.1", "0.44", "800", "yes"),
     ("", "", "", "", "", ""),
-    ("NA", "000453", "2024.100", "0.44", "800", "Yes"),
+    ("NA", "000453", "2024.100", "0.44", "800", "TRUE"),
     ("Max", "1e5", "n/a", "0.61", "99999", "no"),
 ]
 
@@ -71,6 +71,7 @@ def test_every_row_and_every_other_column_comes_back(command, model, patients, t
     called = scored.iloc[:, len(OWN)]
     assert called.tolist()[:4] == ["", "sick", "", "sick"]
     assert "“to follow”" in done.err or "“see note”" in done.err
+    assert scored.iloc[1, len(OWN) :].equals(scored.iloc[3, len(OWN) :])
     if "--staged" not in model:
         assert scored["flags"][0].startswith("No diagnosis")
         assert scored["flags"][4].startswith("Probably other units: Ferritin")
