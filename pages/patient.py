@@ -16,7 +16,6 @@ VIEWS = {
 }
 
 st.title("Patient")
-st.caption("Why the picked panel gives a patient this diagnosis, and what would change it.")
 study = require_study()
 require_prototypes(study)
 

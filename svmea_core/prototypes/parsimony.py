@@ -26,13 +26,15 @@ def worth_adding(lesson: Lesson, check: Lesson, draft: Draft, best: Draft) -> bo
 
 
 def confused_classes(lesson: Lesson, draft: Draft) -> np.ndarray:
-    """The classes on either side of enough disagreements for another prototype to matter."""
+    """The classes on either side of enough disagreements for another prototype to matter, and
+    with enough patients for two kinds."""
     given = draft.labels[lesson.nearest(draft)]
     missed = given != lesson.answers
     if missed[lesson.real].mean() < LEAST_DISAGREEMENT:
         return np.empty(0, np.intp)
     involved = np.bincount(np.concatenate([given[missed], lesson.answers[missed]]))
-    return np.flatnonzero(involved > LEAST_GAIN * len(given))
+    confused = np.flatnonzero(involved > LEAST_GAIN * len(given))
+    return confused[lesson.plausibility.counts[confused] >= 2 * FEWEST_PATIENTS]
 
 
 def without_idle(lesson: Lesson, draft: Draft) -> Draft:

@@ -20,6 +20,7 @@ class Plausibility:
 
     def __init__(self, space: Space, training: Cohort, formulas: Sequence[Formula]) -> None:
         self.space, self.limits = space, class_limits(space, training)
+        self.counts = training.counts
         self.formulas = [(each, training.positions(each.names)) for each in formulas]
         genes = space.encode(training.values).astype(float)
         self.sample = genes[:: -(-len(genes) // _SAMPLE)]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import svmea_core as svmea
 from svmea_core.data.cohort import Attribute
 from svmea_core.data.examples import load_example
+from svmea_core.data.names import without_unit
 from svmea_core.explain.counterfactual import counterfactual, is_fixed
 from svmea_core.explain.flags import flag, shifted_columns, training_ranges
 from svmea_core.explain.notes import reason_texts
@@ -16,6 +17,7 @@ from svmea_core.prototypes.model import Scale
 from svmea_core.study.patient import explainer
 from svmea_core.svm.fitting import fit_model
 from svmea_core.svm.recipe import Recipe
+from svmea_core.views.blocks import Caution
 from svmea_core.views.explanation import patient as wording
 from svmea_core.views.explanation import reasons
 
@@ -105,9 +107,10 @@ def test_the_pyramid_adds_up_and_a_disagreement_is_said(iris_study):
     case = source.examine(source.cohort.values[0])
     distances = source.prototypes.distances(case.values[None])[0]
     assert case.shares.sum() == pytest.approx(np.diff(distances[list(case.contest)])[0])
-    assert wording.disagreement(case) is None
+    assert not isinstance(next(reasons.pyramid_view(case)), Caution)
     other = replace(case, probabilities=np.array([0.0, 0.0, 1.0]))
-    assert "SVM says “Virginica” and the nearest prototype “Setosa”" in wording.disagreement(other)
+    said = next(reasons.pyramid_view(other))
+    assert "SVM says “Virginica” and the nearest prototype “Setosa”" in said.text
     assert reasons.contest_names(other) == ("Setosa", "Virginica")
 
 
@@ -121,7 +124,7 @@ def test_a_model_that_learnt_nothing_is_at_its_threshold():
     frame = pd.DataFrame({"a": values[0], "b": values[1], "Diagnosis": ["ill", "well"] * 50})
     study = svmea.new_study(frame, positive="ill", settings=svmea.Settings(effort="quick"))
     case = explainer(study.run(svmea.SVM, svmea.PROTOTYPES)).examine(values[:, 0])
-    assert "is 50.0%, at the threshold of 50.0%" in wording.diagnosis_sentence(case)
+    assert "is 50.0%, at the threshold of 50.0%" in reasons.diagnosis_sentence(case)
     assert "only prototype" in reasons.pyramid_sentence(case)
 
 
@@ -129,3 +132,17 @@ def test_reasons_round_a_calculated_value_and_keep_a_typed_one():
     values = np.array([[80 / 1.8**2], [0.1 + 0.2], [0.00123], [1234567], [0], [-56.7]])
     texts = reason_texts([Attribute("x")], values, np.ones(values.shape)).to_pylist()
     assert texts == [f"x = {each}" for each in ("24.6914", 0.3, 0.00123, 1234567, 0, -56.7)]
+
+
+def test_the_sentence_gives_the_files_reasons_and_what_speaks_against(heart_study):
+    source, against = explainer(heart_study), 0
+    scored = svmea.predict(heart_study, heart_study.data.table.frame.head(30))
+    for values, listed in zip(source.cohort.values, scored["reasons"], strict=False):
+        case = source.examine(values)
+        _, pro, *con = reasons.diagnosis_sentence(case).split("; ")
+        names = [without_unit(name) for name in source.svm.names]
+        assert [n for n in names if n in pro] == [n for n in names if n in listed]
+        for clause in con:
+            assert clause.startswith(names[case.shapley.values.argmin()])
+            against += 1
+    assert against

@@ -5,7 +5,7 @@ import pytest
 
 from svmea_core.study.panels import ALL_TESTS, picked
 from svmea_core.study.patient import explainer
-from svmea_core.views.explanation import patient as wording
+from svmea_core.views.explanation.reasons import diagnosis_sentence
 
 
 def view(app, name):
@@ -25,7 +25,7 @@ def test_a_row_is_explained_and_an_edit_is_followed(open_page, heart_study):
     app, source = open_page("patient", heart_study), explainer(heart_study)
     case = source.examine(source.cohort.values[0])
     assert "The model was fitted on this patient" in app.words
-    assert wording.diagnosis_sentence(case) in app.words
+    assert diagnosis_sentence(case) in app.words
     flip = case.flip(source.fixed)
     for index in flip.changed:
         enter(app, case.attributes[index], flip.values[index])
@@ -35,16 +35,17 @@ def test_a_row_is_explained_and_an_edit_is_followed(open_page, heart_study):
 
 
 @pytest.mark.parametrize(
-    ("tab", "said"),
+    ("fold", "said"),
     [
         ("Among the prototypes", "lies nearer to"),
-        ("Shapley values", "log odds"),
+        ("Probabilities and Shapley values", "log odds"),
         ("What would change it", "not treatment advice"),
     ],
 )
-def test_every_explanation_opens(open_page, iris_study, tab, said):
+def test_every_explanation_opens(open_page, iris_study, fold, said):
     app = open_page("patient", iris_study)
-    app.session_state["explanation"] = tab
+    assert said not in app.words
+    app.session_state[f"fold {fold}"] = True
     assert said in app.run().words
     assert not app.exception
 
@@ -58,15 +59,16 @@ def test_a_new_patient_is_asked_for_the_panels_tests_only(open_page, heart_study
     assert "not measured" in app.words
 
 
-def test_a_disagreement_comes_before_the_diagnosis(open_page, heart_study):
+def test_prototypes_that_disagree_with_the_svm_stay_behind_their_fold(open_page, heart_study):
     app = open_page("patient", replace(heart_study, pick=ALL_TESTS)).finish_job()
     source = explainer(app.study)
     values = source.cohort.values
     row = np.flatnonzero(source.svm.predict(values) != source.prototypes.predict(values))[0]
     app.number_input[0].set_value(int(row) + 1).run()
-    kinds = [element.type for element in app.main]
-    assert "disagree on this patient" in app.warning[0].value
-    assert kinds.index("warning") < kinds.index("subheader")
+    assert f"The model says: {source.cohort.classes[source.svm.predict(values)[row]]}" in app.words
+    assert len(app.get("plotly_chart")) == 1
+    app.session_state["fold Among the prototypes"] = True
+    assert "disagree on this patient" in app.run().warning[0].value
 
 
 def test_a_file_is_scored_or_refused_by_name(open_page, heart_study):

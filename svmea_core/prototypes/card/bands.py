@@ -2,13 +2,13 @@
 values. Each figure rests on several patients, so that none can be told from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.operating import shares_at
-from svmea_core.prototypes.card.model import FEWEST_PATIENTS, Card
+from svmea_core.prototypes.card.model import FEWEST_PATIENTS, Card, Sure
 
 FEWEST_IN_A_BAND = 20
 FEWEST_FOR_A_RISK = 10
@@ -22,41 +22,47 @@ class Band:
     leads of the column `label` and the share with that class. None is an open end."""
 
     label: int  # what the card says here
+    decides: bool  # False where the next stage is needed
     low: int | None
     high: int | None
-    patients: int | None  # None, like `risk`, where they are too few to be told of
-    risk: float | None
+    patients: int | None = None  # None, like `risk`, where they are too few to be told of
+    risk: float | None = None
 
 
-def bands(card: Card, cohort: Cohort, prevalence: float | None = None) -> tuple[Band, ...]:
-    """From the lowest total upwards, or class by class. With a `prevalence`, each patient counts
-    as often as their class would occur at it."""
+def bands(
+    card: Card,
+    cohort: Cohort,
+    prevalence: float | None = None,
+    among: np.ndarray | None = None,
+    sure: Sure = (),
+) -> tuple[Band, ...]:
+    """From the lowest total upwards, or class by class.
+
+    With a `prevalence`, each patient counts as often as their class would occur at it. A stage's
+    card has only the rows `among`, and its bands part where it becomes `sure`.
+    """
     priors = cohort.counts / len(cohort)
-    weights = (shares_at(priors, cohort.positive, prevalence) / priors.clip(1e-9))[cohort.labels]
+    weights = shares_at(priors, cohort.positive, prevalence) / priors.clip(1e-9)
+    cohort = cohort if among is None else cohort.take(among)
     totals = card.totals(cohort.select(card.names).values)
     calls, leads = card.diagnose(totals), card.leads(totals)
     binary, found = card.cutoff is not None, []
     for label in (1 - card.labels[0], card.labels[0]) if binary else card.labels:
-        own, here = calls == label, []
-        lead, groups, right = leads[own], cohort.groups[own], cohort.labels[own] == label
-        edges = _edges(lead, groups, right, MOST_BANDS if binary else 2)
+        own, least, here = calls == label, sure[label] if sure else 0, []
+        lead, groups, labels = leads[own], cohort.groups[own], cohort.labels[own]
+        if least == 0:
+            edges = _edges(lead, groups, labels == label, MOST_BANDS if binary else 2)
+        else:
+            edges = [0] if least is None else [0, least]
         for low, end in zip(edges, [*edges[1:], None], strict=True):
-            high = None if end is None else end - 1
             inside = (lead >= low) & (lead < (np.inf if end is None else end))
-            patients = len(np.unique(groups[inside]))
-            hits = right[inside] if label in card.labels else ~right[inside]
-            ends = _totals(card, label, low, high)
-            if patients < FEWEST_FOR_A_RISK:
-                here.append(Band(label, *ends, None, None))
-            else:
-                here.append(
-                    Band(
-                        label,
-                        *ends,
-                        patients,
-                        float(np.average(hits, weights=weights[own][inside])),
-                    )
-                )
+            ends = _totals(card, label, low, None if end is None else end - 1)
+            band = Band(label, least is not None and low >= least, *ends)
+            if (patients := len(np.unique(groups[inside]))) >= FEWEST_FOR_A_RISK:
+                hits = labels[inside] == (card.labels[0] if binary else label)
+                risk = float(np.average(hits, weights=weights[labels[inside]]))
+                band = replace(band, patients=patients, risk=risk)
+            here.append(band)
         found += here if label in card.labels else here[::-1]
     return tuple(found)
 

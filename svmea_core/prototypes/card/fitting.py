@@ -1,7 +1,7 @@
 """Fit a points card to an SVM's answers for real and synthetic patients."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.operating import OperatingPoint
@@ -16,14 +16,24 @@ from svmea_core.svm.model import Model
 MOST_ROWS = 1500
 PATIENTS = 3000  # real and synthetic together
 SHARPNESS = 2.0  # multiplies the SVM's log odds, so that the patients near its border count most
+STAGE_SHARPNESS = 8.0  # the same around a stage's cut-offs, which lie close together
 ROUNDING_LOSS = 0.001  # the mean log loss that smaller points may cost
 _LEAST_SPREAD = 3.0  # of the sharpened log odds; an unsure SVM still has a border to follow
 
 
 def fit_card(
-    svm: Model, prototypes: PrototypeModel, training: Cohort, point: OperatingPoint, seed: int
+    svm: Model,
+    prototypes: PrototypeModel,
+    training: Cohort,
+    point: OperatingPoint,
+    seed: int,
+    cutoffs: np.ndarray | None = None,
 ) -> Card:
-    """The card that best follows `svm` without contradicting its prototypes."""
+    """The card that best follows `svm` without contradicting its prototypes.
+
+    A stage has `cutoffs`, the probability at which it decides each class. Its card must also tell
+    the patients who are decided from those who go on.
+    """
     training = training.select(svm.names)
     binary = len(training.classes) == 2
     labels = np.unique(prototypes.labels)
@@ -37,10 +47,14 @@ def fit_card(
         labels = np.array([1 - svm.positive, svm.positive])
 
     sample = training.take(subsample(training.labels, MOST_ROWS, seed))
-    values, leads = _questioned(svm, sample, labels, seed)
+    values = _patients(svm, sample, seed)
+    probabilities = svm.probabilities(values)[:, labels].T.clip(1e-12)
+    leads = np.log(probabilities / svm.thresholds[labels, None])
     spread = np.abs(leads - leads.mean(axis=0)).mean() * 2
     sharpness = max(SHARPNESS, _LEAST_SPREAD / max(spread, 1e-9))
     targets = softmax(sharpness * leads, axis=0)
+    if cutoffs is not None and cutoffs.any():
+        targets = _stage_targets(probabilities, leads, cutoffs[labels])
     offered = candidates(prototypes, sample, values, 1 - targets.max(axis=0), labels)
     fit = Regression(offered, targets).select()
 
@@ -68,14 +82,20 @@ def fit_card(
     )
 
 
-def _questioned(
-    svm: Model, sample: Cohort, labels: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The real patients and then synthetic ones, and each class's log odds over its threshold."""
+def _patients(svm: Model, sample: Cohort, seed: int) -> np.ndarray:
+    """The real patients and then synthetic ones, with no value missing."""
     real, rng = svm.encoder.impute(sample.values), np.random.default_rng([seed, 2])
-    values = np.vstack([real, synthesise(real, sample.labels, max(PATIENTS - len(real), 0), rng)])
-    odds = svm.probabilities(values) / svm.thresholds
-    return values, np.log(np.maximum(odds[:, labels].T, 1e-12))
+    return np.vstack([real, synthesise(real, sample.labels, max(PATIENTS - len(real), 0), rng)])
+
+
+def _stage_targets(probabilities: np.ndarray, leads: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
+    """Near certainty for the patients whom a stage decides, and doubt for the rest."""
+    calls = leads.argmax(axis=0)
+    sureness = probabilities[calls, np.arange(len(calls))]
+    own, needed = logit(np.clip([sureness, cutoffs[calls]], 1e-9, 1 - 1e-9))
+    decided = expit(STAGE_SHARPNESS * (own - needed))
+    certain, doubtful = (softmax(k * leads, axis=0) for k in (STAGE_SHARPNESS, 1 / SHARPNESS))
+    return decided * certain + (1 - decided) * doubtful
 
 
 def _whole_steps(fit: Fit, effects: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:

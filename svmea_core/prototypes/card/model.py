@@ -10,6 +10,9 @@ MOST_LINES = 12
 MOST_POINTS = 9  # on one line
 FEWEST_PATIENTS = 5  # behind any threshold, category or range that a card shows
 
+# For each class, the lead at which a stage's card decides; None if it never does.
+Sure = tuple[int | None, ...]
+
 
 @dataclass(frozen=True)
 class Line:

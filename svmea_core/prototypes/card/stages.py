@@ -11,7 +11,7 @@ from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.operating import OperatingPoint, diagnose, reweighed
 from svmea_core.prototypes.card.fitting import fit_card
-from svmea_core.prototypes.card.model import Card
+from svmea_core.prototypes.card.model import Card, Sure
 from svmea_core.prototypes.card.validation import Following, ValidatedCard, said_by
 from svmea_core.prototypes.derived import Needs
 from svmea_core.prototypes.extraction import extract
@@ -20,14 +20,13 @@ from svmea_core.prototypes.settings import PrototypeSettings
 from svmea_core.svm.model import Model, Validated
 from svmea_core.work import Work, portion
 
-Sure = tuple[int | None, ...]
 Said = tuple[np.ndarray, np.ndarray]  # probabilities and diagnoses
 
 
 @dataclass(frozen=True, eq=False)
 class StageCard:
     validated: ValidatedCard  # its record is that of the card alone, on every patient
-    sure: Sure  # for each class, the lead at which the stage decides; None if it never does
+    sure: Sure
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +36,7 @@ class ProtocolCards(Following):
     stages: tuple[StageCard, ...]
     held_out: HeldOut
     svm: HeldOut
+    same_stage: float  # the share of held-out rows that both stop at the same stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,8 @@ def validate_stage_cards(
         records = (plan.record(cohort, [fold.said[by] for fold in folds]) for by in (0, 1))
         cards.append(StageCard(ValidatedCard(final.card, *records), final.sure))
     chains = (plan.record(cohort, [_chained(fold, by) for fold in found.folds]) for by in (0, 1))
-    return ProtocolCards(tuple(cards), *chains)
+    alike = plan.pool([_stops(fold, 0) == _stops(fold, 1) for fold in found.folds])
+    return ProtocolCards(tuple(cards), next(chains), next(chains), float(alike.mean()))
 
 
 def decides(card: Card, sure: Sure, totals: np.ndarray) -> np.ndarray:
@@ -86,7 +87,7 @@ def _try(terms: Terms, fold: Fold, svms: Sequence[Model]) -> Work[list[_Tried]]:
         extracting = extract(svm, fold.training, terms.settings, terms.seed, terms.needs)
         whole = yield from portion(extracting, index / len(svms), (index + 1) / len(svms))
         prototypes = prune(whole, terms.settings.pruning)
-        card = fit_card(svm, prototypes, fold.training, terms.point, terms.seed)
+        card = fit_card(svm, prototypes, fold.training, terms.point, terms.seed, cutoffs)
         totals = card.totals(svm.values_of(reaching))
         (_, calls), decided = _stage(svm, cutoffs, reaching)
         sure = _sure(card, totals, np.where(decided, calls, -1), cutoffs)
@@ -123,9 +124,13 @@ def _sure(card: Card, totals: np.ndarray, decisions: np.ndarray, cutoffs: np.nda
     return tuple(sure)
 
 
+def _stops(stages: Sequence[_Tried], by: int) -> np.ndarray:
+    """The first stage that decides each row; `by` is 0 for the cards and 1 for the SVMs."""
+    return np.argmax([stage.decided[by] for stage in stages], axis=0)
+
+
 def _chained(stages: Sequence[_Tried], by: int) -> Said:
-    """What the first stage that decides says; `by` is 0 for the cards and 1 for the SVMs."""
-    first = np.argmax([stage.decided[by] for stage in stages], axis=0)
+    first = _stops(stages, by)
     probabilities, calls = map(np.array, zip(*(stage.said[by] for stage in stages), strict=True))
     rows = np.arange(len(first))
     return probabilities[first, rows], calls[first, rows]

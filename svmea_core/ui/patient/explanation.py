@@ -1,6 +1,5 @@
 """One patient: their values beside the diagnosis and its explanations."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,10 +10,10 @@ from svmea_core.study.patient import explainer, find_row, identifier_names, row_
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show
 from svmea_core.ui.patient.form import patient_form
-from svmea_core.ui.tabs import show_tabs
+from svmea_core.ui.tabs import show_folds
 from svmea_core.ui.text import literal, refusals
-from svmea_core.views.explanation.patient import diagnosis_view, every_class_view, flip_view
-from svmea_core.views.explanation.reasons import resemblance_view, shapley_view, votes_view
+from svmea_core.views.explanation.patient import flip_view
+from svmea_core.views.explanation.reasons import diagnosis_view, figures_view, pyramid_view
 
 MOST_FIELDS = 20  # shown unasked
 _RESETS = "patient form resets"
@@ -56,7 +55,6 @@ def _show_patient(source: Explainer, key: str, recorded: np.ndarray) -> None:
 def _edit(source: Explainer, key: str, recorded: np.ndarray) -> np.ndarray:
     """The patient's values as they stand in the form."""
     attributes, shown = source.svm.attributes, list(range(len(recorded)))
-    st.caption("Edit a value and everything follows. The table itself is not changed.")
     if len(shown) > MOST_FIELDS:
         shown, others = (part.tolist() for part in np.split(source.ranking, [MOST_FIELDS]))
         label = f"Showing the {MOST_FIELDS} most important of {len(recorded):,} tests. Add:"
@@ -77,15 +75,13 @@ def _reset() -> None:
 
 
 def _show_explanations(case: Explanation) -> None:
-    views: dict[str, Callable[[Explanation], object]] = {
-        "For and against": votes_view,
-        "Among the prototypes": resemblance_view,
-        "Shapley values": shapley_view,
-        "What would change it": _show_flip,
-    }
-    if len(case.classes) > 2:
-        views["Every class"] = every_class_view
-    show_tabs({name: partial(view, case) for name, view in views.items()}, "explanation")
+    show_folds(
+        {
+            "What would change it": partial(_show_flip, case),
+            "Among the prototypes": partial(pyramid_view, case),
+            "Probabilities and Shapley values": partial(figures_view, case),
+        }
+    )
 
 
 def _show_flip(case: Explanation) -> None:

@@ -15,6 +15,7 @@ from svmea_core.prototypes.settings import (
 )
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.panels import explained
+from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show
@@ -35,10 +36,10 @@ APPROACHES: dict[Approach, str] = {
 
 
 def require_prototypes(study: Study) -> Extracted:
-    """Extraction starts unasked once the SVM is ready."""
+    """The prototypes and their card start unasked once the SVM is ready."""
     if explained(study) is None:
-        require_result(PROTOTYPES, "Train the SVM and extract its prototypes", live=show_progress)
-    require_results([PROTOTYPES], "Extract the prototypes", live=show_progress)
+        require_result(CARD, "Train the SVM and extract its prototypes")
+    require_results([PROTOTYPES, CARD], "Extract the prototypes", live=show_progress)
     return study[PROTOTYPES]
 
 
@@ -73,7 +74,7 @@ def _fields(old: PrototypeSettings) -> PrototypeSettings:
             "Most prototypes per class",
             LIMITS["per_class"],
             old.per_class,
-            help="A class gets more than one only where that clearly improves fidelity.",
+            help="A class gets more than one only for a distinct kind of patient.",
         )
         synthetic = count(
             "Synthetic patients",
@@ -96,5 +97,14 @@ def _fields(old: PrototypeSettings) -> PrototypeSettings:
         )
     climbs = (old.climbs or CLIMBS) * climbing
     return PrototypeSettings(
-        per_class, population, generations, credit, synthetic, refine, approach, archive, climbs
+        per_class,
+        population,
+        generations,
+        credit,
+        synthetic,
+        refine,
+        approach,
+        archive,
+        climbs,
+        old.pruning,
     )

@@ -1,5 +1,7 @@
 """What does the model say of one patient, and what would change that?"""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -8,37 +10,11 @@ from svmea_core.data.names import counted, listed, without_unit
 from svmea_core.explain.counterfactual import MOST_CHANGES, Counterfactual
 from svmea_core.explain.explanation import Explanation
 from svmea_core.views.blocks import (
-    Block,
-    Caution,
-    Headline,
     Note,
-    Notice,
     Private,
-    Row,
     Table,
     View,
 )
-
-
-def diagnosis_view(case: Explanation, recorded: Explanation | None = None) -> View:
-    """`recorded` is the same patient before any value was edited."""
-    if sentence := disagreement(case):
-        yield Caution(sentence)
-    said: list[Block] = [
-        Headline(f"The model says: {case.classes[case.label]}"),
-        diagnosis_sentence(case),
-    ]
-    if recorded and not np.array_equal(case.values, recorded.values, equal_nan=True):
-        before = f"“{recorded.classes[recorded.label]}”. {diagnosis_sentence(recorded)}"
-        said.append(Note(f"What if: with the recorded values it says {before}"))
-    yield Row([said], boxed=True)
-    yield from (Private(Caution(caution)) for caution in cautions(case))
-    if imputed := imputed_sentence(case):
-        yield Notice(imputed)
-
-
-def every_class_view(case: Explanation) -> View:
-    yield Table(probability_table(case), "probabilities")
 
 
 def flip_view(case: Explanation, fixed: tuple[str, ...]) -> View:
@@ -47,6 +23,7 @@ def flip_view(case: Explanation, fixed: tuple[str, ...]) -> View:
     yield Private(flip_sentence(case, flip))
     if flip:
         yield Private(Table(flip_table(case, flip), "changes"))
+        yield from derived_sentences(case, flip)
     yield Note(
         "This describes how the model behaves. It is not treatment advice: changing a measurement "
         "need not change the disease."
@@ -85,11 +62,15 @@ def shown_value(attribute: Attribute, value: float) -> str:
 
 def finding(case: Explanation, index: int) -> str:
     """An attribute with the patient's value, or with the one that stood in for it."""
+    return ": ".join(name_and_value(case, index))
+
+
+def name_and_value(case: Explanation, index: int) -> tuple[str, str]:
     attribute, value = case.attributes[index], case.values[index]
     name = without_unit(attribute.name)
     if np.isnan(value):
-        return f"{name}: {attribute.show(case.explainer.svm.encoder.fill[index])} (imputed)"
-    return f"{name}: {shown_value(attribute, value)}"
+        return name, f"{attribute.show(case.explainer.svm.encoder.fill[index])} (imputed)"
+    return name, shown_value(attribute, value)
 
 
 def figures(case: Explanation, probabilities: np.ndarray | None = None) -> tuple[str, str, str]:
@@ -102,16 +83,17 @@ def figures(case: Explanation, probabilities: np.ndarray | None = None) -> tuple
     return case.classes[label], next(shares), next(shares)
 
 
-def diagnosis_sentence(case: Explanation) -> str:
+def risk_clause(case: Explanation) -> str:
+    """The probability beside its threshold, without a full stop."""
     name, probability, threshold = figures(case)
     if len(case.classes) > 2:
         return (
-            f"The probability of “{name}” is {probability}. No other class is higher relative to "
-            f"its threshold, which for this one is {threshold}."
+            f"The probability of “{name}” is {probability}, the highest relative to its threshold "
+            f"({threshold})"
         )
     side = "above" if name == case.classes[case.label] else "below"
     side = "at" if probability == threshold else side
-    return f"The probability of “{name}” is {probability}, {side} the threshold of {threshold}."
+    return f"The probability of “{name}” is {probability}, {side} the threshold of {threshold}"
 
 
 def probability_table(case: Explanation) -> pd.DataFrame:
@@ -127,17 +109,6 @@ def probability_table(case: Explanation) -> pd.DataFrame:
         for k in np.argsort(-case.probabilities / thresholds, kind="stable")
     ]
     return pd.DataFrame(rows, columns=["Class", "Probability", "Threshold"])
-
-
-def disagreement(case: Explanation) -> str | None:
-    if case.prototype_label == case.label:
-        return None
-    return (
-        f"The prototypes and the SVM disagree on this patient: the SVM says "
-        f"“{case.classes[case.label]}” and the nearest prototype "
-        f"“{case.classes[case.prototype_label]}”. The diagnosis is the SVM's, so its Shapley "
-        "values explain it and the prototypes' votes do not."
-    )
 
 
 def cautions(case: Explanation) -> list[str]:
@@ -166,13 +137,14 @@ def imputed_sentence(case: Explanation) -> str | None:
     if not len(missing):
         return None
     names = listed(
-        f"{without_unit(case.attributes[j].name)}: {case.attributes[j].show(fill[j])}"
-        for j in missing
+        (
+            f"{without_unit(case.attributes[j].name)}: {case.attributes[j].show(fill[j])}"
+            for j in missing
+        ),
+        most=3,
     )
-    return (
-        f"{len(missing):,} of {counted(len(case.values), 'value')} not measured. The model assumed "
-        f"the study's median or commonest category: {names}."
-    )
+    counts = f"{len(missing):,} of {counted(len(case.values), 'value')}"
+    return f"{counts} not measured. The model assumed {names}."
 
 
 def flip_sentence(case: Explanation, flip: Counterfactual | None) -> str:
@@ -190,6 +162,18 @@ def flip_sentence(case: Explanation, flip: Counterfactual | None) -> str:
         f"With {changes}, the model would say “{case.classes[flip.label]}”: the probability of "
         f"“{name}” would be {probability}, against a threshold of {threshold}."
     )
+
+
+def derived_sentences(case: Explanation, flip: Counterfactual) -> Iterator[str]:
+    changed = [case.attributes[j].name for j in flip.changed]
+    for formula in case.explainer.formulas:
+        if formula.name in changed:
+            said = f"“{without_unit(formula.name)}” is calculated from"
+            if moved := [name for name in formula.sources if name in changed]:
+                yield f"{said} {listed(map(without_unit, moved))}, and follows."
+            else:
+                sources = listed(map(without_unit, formula.sources))
+                yield f"{said} {sources}, so one of those would have to change."
 
 
 def flip_table(case: Explanation, flip: Counterfactual) -> pd.DataFrame:

@@ -13,10 +13,8 @@ from svmea_core.evaluation.intervals import Estimate
 from svmea_core.memo import memoised
 from svmea_core.prototypes.extraction import MOST_ROWS, Trace
 from svmea_core.prototypes.model import PrototypeModel
-from svmea_core.prototypes.pruning import prune
 from svmea_core.prototypes.stability import records
 from svmea_core.prototypes.validation import Extracted
-from svmea_core.study.panels import picked
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.views import go
@@ -26,7 +24,6 @@ from svmea_core.views.blocks import (
     Chart,
     Figures,
     Heading,
-    Headline,
     Note,
     Row,
     Table,
@@ -37,23 +34,25 @@ from svmea_core.views.theme import ACCENT, MUTED, styled
 
 POOR_FIDELITY = 0.9  # below this, more than one explanation in ten is of another diagnosis
 POOR_CLASS_FIDELITY = 0.8
-MOST_CARDS = 6
-CARD_LINES = 8
+MOST_PORTRAITS = 6
+PORTRAIT_VALUES = 5
 
-WHAT_THEY_ARE = (
-    "A prototype is a textbook patient of one class, as the SVM sees it, neither a real nor an "
-    "average one. Each real patient gets the diagnosis of the prototype that they most resemble."
-)
+
+def prototypes_view(study: Study, shown: Sequence[int] | None = None) -> View:
+    """The prototypes in brief: these ones, or by default the commonest."""
+    extracted = study[PROTOTYPES]
+    pruned = f", pruned at {extracted.level:g}%" if extracted.level else ""
+    yield Heading(f"The {counted(len(extracted.model.labels), 'prototype')} behind it{pruned}")
+    yield (
+        "Textbook patients, neither real nor average. The nearest one gives the SVM's diagnosis "
+        f"for {extracted.fidelity.value:.1%} of unseen patients."
+    )
+    yield from map(Caution, cautions(extracted, study.cohort.classes))
+    yield from _portraits(study, commonest(extracted) if shown is None else shown)
 
 
 def fidelity_view(study: Study) -> View:
     extracted = study[PROTOTYPES]
-    prototypes = counted(len(extracted.model.labels), "prototype")
-    yield Headline(
-        f"{picked(study).name}: the SVM in {prototypes}, "
-        f"with {extracted.fidelity.value:.1%} fidelity"
-    )
-    yield from map(Caution, cautions(extracted, study.cohort.classes))
     same = "The share of patients to whom the prototypes and the SVM give the same diagnosis."
     right = "The share of patients whom the prototypes diagnose correctly."
     svm = "The share of the same patients whom the SVM diagnoses correctly."
@@ -67,40 +66,36 @@ def fidelity_view(study: Study) -> View:
     yield Note(validation_note(extracted))
 
 
-def portraits_view(study: Study, shown: Sequence[int] | None = None) -> View:
-    """A card for each of these prototypes, by default the commonest."""
-    extracted, cohort = study[PROTOTYPES], study.cohort
-    model, cards = extracted.model, list[list[Block]]()
-    for k in commonest(extracted) if shown is None else shown:
-        cared = [j for j in extracted.ranking if model.cares[k, j]]
-        lines = [
+def _portraits(study: Study, shown: Sequence[int]) -> View:
+    extracted, classes = study[PROTOTYPES], study.cohort.classes
+    model, boxes = extracted.model, list[list[Block]]()
+    for k in shown:
+        values = [
             (without_unit(model.names[j]), model.attributes[j].show(model.values[k, j]))
-            for j in cared[:CARD_LINES]
+            for j in [j for j in extracted.ranking if model.cares[k, j]][:PORTRAIT_VALUES]
         ]
-        more = len(cared) - len(lines)
-        cards.append(
-            [
-                Heading(prototype_names(model, cohort.classes)[k]),
-                Values(lines + [("Attributes not shown", f"{more:,}")] * bool(more)),
-                portrait(model, k, cohort.classes),
-                Note(record_sentence(extracted, k, records(extracted, cohort)[k])),
-            ]
-        )
-    across = 2 if len(cards) in (2, 4) else 3
-    for first in range(0, len(cards), across):
-        yield Row(cards[first : first + across], boxed=True)
-    if len(cards) < len(model.labels):
-        yield Note(f"These are {len(cards)} of the {len(model.labels)} prototypes.")
+        boxes.append([Heading(prototype_names(model, classes)[k]), Values(values)])
+        if model.labels[k] in model.labels[:k]:
+            boxes[-1].append(difference(model, k, classes))
+    across = 2 if len(boxes) in (2, 4) else 3
+    for first in range(0, len(boxes), across):
+        yield Row(boxes[first : first + across], boxed=True)
 
 
 def values_view(study: Study) -> View:
-    yield Table(prototype_table(study[PROTOTYPES], study.cohort.classes), "prototypes")
+    """Every value of every prototype, and each one's record."""
+    extracted, cohort = study[PROTOTYPES], study.cohort
+    yield Table(prototype_table(extracted, cohort.classes), "prototypes")
+    names = prototype_names(extracted.model, cohort.classes)
+    yield [
+        f"{name}: {record_sentence(extracted, k, record)}"
+        for k, (name, record) in enumerate(zip(names, records(extracted, cohort), strict=True))
+    ]
 
 
 def details_view(study: Study) -> View:
     extracted = study[PROTOTYPES]
-    yield from values_view(study)
-    yield Heading("Fidelity by diagnosis")
+    yield from fidelity_view(study)
     yield Table(fidelity_table(extracted, study.cohort.classes), "fidelity")
     yield Heading("How the search went")
     yield Chart(partial(search_chart, extracted), progress_sentence(extracted.trace), "search")
@@ -114,7 +109,7 @@ def commonest(extracted: Extracted) -> list[int]:
     """The prototypes to show at first: each class's commonest, then the commonest of the rest."""
     ranked = np.argsort(-extracted.covered, kind="stable")
     leaders = ranked[np.sort(np.unique(extracted.model.labels[ranked], return_index=True)[1])]
-    return sorted(np.r_[leaders, ranked[~np.isin(ranked, leaders)]][:MOST_CARDS].tolist())
+    return sorted(np.r_[leaders, ranked[~np.isin(ranked, leaders)]][:MOST_PORTRAITS].tolist())
 
 
 def prototype_names(model: PrototypeModel, classes: Sequence[str]) -> list[str]:
@@ -128,27 +123,30 @@ def prototype_names(model: PrototypeModel, classes: Sequence[str]) -> list[str]:
     ]
 
 
-def portrait(model: PrototypeModel, prototype: int, classes: Sequence[str]) -> str:
-    """What sets a prototype apart: from the nearest other class, or from its class's first type."""
-    names, own = prototype_names(model, classes), model.values[prototype]
-    other = int((model.labels == model.labels[prototype]).argmax())
-    if other == prototype:
-        other = int(model.contest(own[None], model.labels[[prototype]])[1][0])
-    shares = model.shares_between(own[None], prototype, other)[0]
+def difference(model: PrototypeModel, prototype: int, classes: Sequence[str]) -> str:
+    """What sets a further prototype apart from the first of its class."""
+    own, first = model.values[prototype], int((model.labels == model.labels[prototype]).argmax())
+    shares = model.shares_between(own[None], prototype, first)[0] * model.cares[prototype]
     traits = [
         f"{without_unit(model.names[j])} ({model.attributes[j].show(own[j])} against "
-        f"{model.attributes[j].show(model.values[other, j])})"
+        f"{_held(model, first, j)})"
         for j in np.argsort(-shares, kind="stable")[:2]
         if shares[j] > 0
     ]
+    name = prototype_names(model, classes)[first]
     if not traits:
-        return "It has no rival that differs from it."
-    return f"It differs from “{names[other]}” most in {' and '.join(traits)}."
+        return f"Pruning has left none of the values in which it differs from “{name}”."
+    return f"It differs from “{name}” most in {' and '.join(traits)}."
+
+
+def _held(model: PrototypeModel, prototype: int, index: int) -> str:
+    value = model.values[prototype, index]
+    return model.attributes[index].show(value) if model.cares[prototype, index] else "any"
 
 
 def record_sentence(extracted: Extracted, prototype: int, record: Estimate | None) -> str:
     covered = extracted.covered[prototype]
-    said = f"Nearest to {counted(covered, 'patient')} ({covered / len(extracted.nearest):.0%})."
+    said = f"nearest to {counted(covered, 'patient')} ({covered / len(extracted.nearest):.0%})."
     if record is None:
         return f"{said} It diagnosed no unseen patient."
     return (
@@ -161,7 +159,7 @@ def validation_note(extracted: Extracted) -> str:
     note = (
         f"Measured on unseen patients: the SVM and its prototypes were rebuilt "
         f"{len(extracted.fold_models)} times, each time without the patients they were tested on. "
-        "The prototypes below belong to the SVM trained on everyone."
+        "The prototypes on show belong to the SVM trained on everyone."
     )
     if extracted.svm.n_rows > MOST_ROWS:
         note += f" They were learnt from about {MOST_ROWS:,} rows, with rare classes kept."
@@ -195,19 +193,12 @@ def cautions(extracted: Extracted, classes: Sequence[str]) -> list[str]:
 
 
 @memoised
-def prototype_table(
-    extracted: Extracted, classes: tuple[str, ...], level: float = 0
-) -> pd.DataFrame:
-    """One row per attribute, most important first, and one column per prototype, once pruned."""
-    model = prune(extracted.model, level)
+def prototype_table(extracted: Extracted, classes: tuple[str, ...]) -> pd.DataFrame:
+    """One row per attribute, most important first, and one column per prototype."""
+    model = extracted.model
     columns = {
-        f"Prototype: {name}": [
-            attribute.show(value) if cared else "any"
-            for attribute, value, cared in zip(model.attributes, values, cares, strict=True)
-        ]
-        for name, values, cares in zip(
-            prototype_names(model, classes), model.values, model.cares, strict=True
-        )
+        f"Prototype: {name}": [_held(model, k, j) for j in range(len(model.names))]
+        for k, name in enumerate(prototype_names(model, classes))
     }
     importance = (100 * extracted.importance).round(1)
     table = pd.DataFrame({"Attribute": model.names, "Importance (%)": importance, **columns})

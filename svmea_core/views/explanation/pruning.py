@@ -1,4 +1,4 @@
-"""Which thresholds could the prototypes do without, and at what cost?"""
+"""Which values could the prototypes do without, and at what cost?"""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from svmea_core.data.cohort import Cohort
 from svmea_core.data.names import counted, listed
 from svmea_core.memo import memoised
 from svmea_core.prototypes.model import PrototypeModel
-from svmea_core.prototypes.pruning import TOLERANCE, prune
+from svmea_core.prototypes.pruning import TOLERANCE
 from svmea_core.prototypes.pruning_curve import Pruning
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.views import go
-from svmea_core.views.blocks import Chart, Note, Table, View, side_by_side
+from svmea_core.views.blocks import Chart, Note, View
 from svmea_core.views.explanation.importance import MOST_BARS
-from svmea_core.views.explanation.prototypes import prototype_names, prototype_table
+from svmea_core.views.explanation.prototypes import prototype_names
 from svmea_core.views.theme import (
     ACCENT,
     MUTED,
@@ -33,33 +33,30 @@ MOST_PROTOTYPES = 8
 _SYMBOLS = ("diamond", "square", "circle")  # for a class's first, second and third prototype
 
 
-def pruning_view(study: Study, pruning: Pruning, position: int) -> View:
-    """The prototypes at the level in this position of `pruning.levels`."""
-    extracted, cohort, level = study[PROTOTYPES], study.cohort, float(pruning.levels[position])
-    model = extracted.model
-    yield side_by_side(
-        Chart(
-            partial(pruning_chart, pruning, position),
-            pruning_sentence(pruning, position, model.cares.size),
-            "pruning",
-        ),
-        Chart(
-            partial(remaining_chart, extracted, cohort, level),
-            remaining_sentence(prune(model, level)),
-            "remaining thresholds",
-        ),
-    )
+def pruning_view(study: Study, pruning: Pruning) -> View:
+    """What the study's level of pruning costs, and what it leaves."""
+    extracted, cohort = study[PROTOTYPES], study.cohort
+    model, position = extracted.model, _position(pruning, extracted.level)
+    sentence = pruning_sentence(pruning, position, model.cares.size)
+    yield Chart(partial(pruning_chart, pruning, position), sentence, "pruning")
+    draw = partial(remaining_chart, extracted, cohort)
+    yield Chart(draw, remaining_sentence(model), "remaining values")
     if len(model.labels) > MOST_PROTOTYPES or len(model.names) > MOST_BARS:
         yield Note(
             f"At most {MOST_PROTOTYPES} prototypes and {MOST_BARS} attributes are drawn. "
-            "The table has them all."
+            "The table of every value has them all."
         )
-    yield Table(prototype_table(extracted, cohort.classes, level), "pruned prototypes")
+
+
+def _position(pruning: Pruning, level: float) -> int:
+    """The place in `pruning.levels` that is nearest to this level."""
+    return int(np.abs(pruning.levels - level).argmin())
 
 
 def suggestion_view(pruning: Pruning) -> View:
     yield (
-        "Pruning drops the thresholds on which a prototype hardly differs from the others. "
+        "Pruning drops the values in which a prototype hardly differs from the others. "
+        "The card, the patients' pyramids, the report and shared files follow it. "
         + suggestion_sentence(pruning)
     )
 
@@ -67,7 +64,7 @@ def suggestion_view(pruning: Pruning) -> View:
 def suggestion_sentence(pruning: Pruning) -> str:
     loss = f"{100 * TOLERANCE:g} point of fidelity on the training rows"
     if not pruning.suggested:
-        return f"No pruning is suggested: no level drops a threshold for less than {loss}."
+        return f"No pruning is suggested: no level drops a value for less than {loss}."
     return (
         f"Level {pruning.levels[pruning.suggested]:g}% is suggested: it drops most for at most "
         f"{loss}. Applied within each fold, that rule keeps {pruning.suggested_fidelity:.1%} "
@@ -75,7 +72,7 @@ def suggestion_sentence(pruning: Pruning) -> str:
     )
 
 
-def pruning_sentence(pruning: Pruning, position: int, thresholds: int) -> str:
+def pruning_sentence(pruning: Pruning, position: int, values: int) -> str:
     if not position:
         return (
             f"Unpruned, fidelity is {pruning.fidelity[0]:.1%} and accuracy "
@@ -84,7 +81,7 @@ def pruning_sentence(pruning: Pruning, position: int, thresholds: int) -> str:
         )
     return (
         f"At level {pruning.levels[position]:g}%, {pruning.dropped[position]:,} of "
-        f"{counted(thresholds, 'threshold')} are dropped. On {pruning.rows:,} unseen patients, "
+        f"{counted(values, 'value')} are dropped. On {pruning.rows:,} unseen patients, "
         f"fidelity is {pruning.fidelity[position]:.1%} and accuracy "
         f"{pruning.accuracy[position]:.1%}, against {pruning.fidelity[0]:.1%} and "
         f"{pruning.accuracy[0]:.1%} unpruned."
@@ -96,7 +93,7 @@ def remaining_sentence(pruned: PrototypeModel) -> str:
     gone = [name for name, used in zip(pruned.names, pruned.used, strict=True) if not used]
     left = f"{len(pruned.names) - len(gone):,} of {counted(len(pruned.names), 'attribute')}"
     dropped = f" None cares about {listed(gone, 5)}." if gone else ""
-    return f"The prototypes still hold thresholds for {left}.{dropped}"
+    return f"The prototypes still hold values for {left}.{dropped}"
 
 
 def line_places(model: PrototypeModel, values: np.ndarray, shown: list[int]) -> np.ndarray:
@@ -107,12 +104,12 @@ def line_places(model: PrototypeModel, values: np.ndarray, shown: list[int]) -> 
 
 @memoised
 def pruning_chart(pruning: Pruning, position: int) -> go.Figure:
-    """Held-out accuracy and fidelity, and the thresholds dropped, against the level."""
+    """Held-out accuracy and fidelity, and the values dropped, against the level."""
     levels = pruning.levels
     dropped = go.Scatter(
         x=levels,
         y=pruning.dropped,
-        name="Thresholds dropped",
+        name="Values dropped",
         yaxis="y2",
         mode="lines",
         line={"color": MUTED, "shape": "hv", "width": 1},
@@ -139,9 +136,9 @@ def pruning_chart(pruning: Pruning, position: int) -> go.Figure:
 
 
 @memoised
-def remaining_chart(extracted: Extracted, cohort: Cohort, level: float) -> go.Figure:
-    """The thresholds that survive, for the leading attributes and the most used prototypes."""
-    model = prune(extracted.model, level)
+def remaining_chart(extracted: Extracted, cohort: Cohort) -> go.Figure:
+    """The values that survive, for the leading attributes and the most used prototypes."""
+    model = extracted.model
     shown = [j for j in extracted.ranking if model.cares[:, j].any()][:MOST_BARS]
     drawn = np.sort(np.argsort(-extracted.covered, kind="stable")[:MOST_PROTOTYPES])
     every = np.where(model.cares[:, shown], line_places(model, model.values, shown), np.nan)
@@ -164,7 +161,7 @@ def remaining_chart(extracted: Extracted, cohort: Cohort, level: float) -> go.Fi
         traces.append(trace)
     return styled(
         go.Figure(traces),
-        height=130 + (34 if len(drawn) <= 2 else 56) * len(shown),
+        height=130 + 16 * len(drawn) + (34 if len(drawn) <= 2 else 56) * len(shown),
         xaxis={"range": [-0.2, 1.2], "tickvals": [0, 1], "ticktext": ["Lowest", "Highest"]},
         yaxis=lines_axis([brief(model.names[j]) for j in shown], grid=True),
     )

@@ -8,33 +8,77 @@ import numpy as np
 
 from svmea_core.data.names import counted
 from svmea_core.explain.explanation import Explanation
-from svmea_core.explain.shapley import Shapley
+from svmea_core.explain.reasons import REASONS, main_reasons
 from svmea_core.memo import memoised
 from svmea_core.views import go
-from svmea_core.views.blocks import Chart, Notice, Private, View
-from svmea_core.views.explanation.patient import finding
+from svmea_core.views.blocks import Caution, Chart, Headline, Note, Notice, Private, Table, View
+from svmea_core.views.explanation.patient import (
+    cautions,
+    finding,
+    imputed_sentence,
+    name_and_value,
+    probability_table,
+    risk_clause,
+)
 from svmea_core.views.explanation.prototypes import prototype_names
 from svmea_core.views.explanation.pruning import line_places
 from svmea_core.views.theme import MUTED, brief, class_colours, escape, lines_axis, styled
 
-MOST_SHOWN = 12
+MOST_SHOWN = 8
 
 
-def votes_view(case: Explanation) -> View:
-    yield Private(Chart(partial(pyramid_chart, case), pyramid_sentence(case), "for and against"))
+def diagnosis_view(case: Explanation, recorded: Explanation | None = None) -> View:
+    """The diagnosis, in one sentence and one picture. `recorded` is the patient before any edit."""
+    yield Headline(f"The model says: {case.classes[case.label]}")
+    yield from (Private(Caution(caution)) for caution in cautions(case))
+    yield Private(Chart(partial(reasons_chart, case), diagnosis_sentence(case), "for and against"))
+    if imputed := imputed_sentence(case):
+        yield Notice(imputed)
+    if recorded and not np.array_equal(case.values, recorded.values, equal_nan=True):
+        before = f"“{recorded.classes[recorded.label]}”. {risk_clause(recorded)}."
+        yield Note(f"With the recorded values it says {before}")
 
 
-def resemblance_view(case: Explanation) -> View:
+def pyramid_view(case: Explanation) -> View:
+    if case.prototype_label != case.label:
+        yield Caution(
+            f"The prototypes and the SVM disagree on this patient: the SVM says "
+            f"“{case.classes[case.label]}” and the nearest prototype "
+            f"“{case.classes[case.prototype_label]}”. These votes do not explain the diagnosis."
+        )
+    yield Private(Chart(partial(pyramid_chart, case), pyramid_sentence(case), "pyramid"))
     draw = partial(resemblance_chart, case)
     yield Private(Chart(draw, resemblance_sentence(case), "among the prototypes"))
 
 
-def shapley_view(case: Explanation) -> View:
-    if case.shapley is None:
-        yield Notice("Exact Shapley values need the RBF or the linear kernel.")
-        return
-    draw = partial(shapley_chart, case, case.shapley)
-    yield Private(Chart(draw, shapley_sentence(case, case.shapley), "Shapley values"))
+def figures_view(case: Explanation) -> View:
+    """What lies behind the picture."""
+    yield Table(probability_table(case), "probabilities")
+    contest = f"the SVM's log odds of “{case.classes[case.label]}” against "
+    contest += f"“{case.classes[case.runner_up]}”"
+    if shapley := case.shapley:
+        yield (
+            f"The bars are Shapley values. Together they move {contest} from {shapley.base:.2f}, "
+            f"their mean in the study, to {shapley.base + shapley.values.sum():.2f}."
+        )
+    else:
+        yield (
+            f"Each bar is what {contest} lose when the usual value takes the patient's place. "
+            "Shapley values need the RBF or the linear kernel."
+        )
+
+
+def diagnosis_sentence(case: Explanation) -> str:
+    """The risk, the `reasons` of a scored file, and the strongest value against."""
+    clauses = [risk_clause(case)]
+    for side, pushes, most in (("for", case.pushes, REASONS), ("against", -case.pushes, 1)):
+        ranked, counting = main_reasons(case.values[None], pushes[None])
+        named = ["{} ({})".format(*name_and_value(case, j)) for j in ranked[counting][:most]]
+        if named:
+            values = " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+            subject = "the diagnosis" if len(clauses) == 1 else "it"
+            clauses.append(f"{values} speak{'s' * (len(named) == 1)} {side} {subject}")
+    return "; ".join(clauses) + "."
 
 
 def contest_names(case: Explanation) -> tuple[str, str]:
@@ -46,9 +90,7 @@ def pyramid_sentence(case: Explanation) -> str:
     winner, rival = contest_names(case)
     if winner == rival:
         return f"The only prototype is “{winner}”, since the SVM gives no other diagnosis."
-    return f"This patient is nearer to the prototype “{winner}” than to “{rival}”. " + _strongest(
-        case, case.shares, "vote"
-    )
+    return f"The pyramid: how each value votes between “{winner}”, the nearest, and “{rival}”."
 
 
 def resemblance_sentence(case: Explanation) -> str:
@@ -61,25 +103,6 @@ def resemblance_sentence(case: Explanation) -> str:
     )
 
 
-def shapley_sentence(case: Explanation, shapley: Shapley) -> str:
-    own, rival = case.classes[case.label], case.classes[case.runner_up]
-    return (
-        f"{_strongest(case, shapley.values, 'push')} Together the bars move the SVM's log odds of "
-        f"“{own}” against “{rival}” from {shapley.base:.2f}, their mean "
-        f"in the study, to this patient's {shapley.base + shapley.values.sum():.2f}."
-    )
-
-
-def _strongest(case: Explanation, parts: np.ndarray, noun: str) -> str:
-    sides = [("for", parts.argmax(), parts.max()), ("against", parts.argmin(), -parts.min())]
-    return " ".join(
-        f"The strongest {noun} {side} is “{finding(case, int(index))}”."
-        if size > 1e-12
-        else f"There is no {noun} {side}."
-        for side, index, size in sides
-    )
-
-
 @memoised
 def pyramid_chart(case: Explanation) -> go.Figure:
     """Each attribute's vote for the nearest prototype or its rival, the largest on top."""
@@ -89,10 +112,10 @@ def pyramid_chart(case: Explanation) -> go.Figure:
 
 
 @memoised
-def shapley_chart(case: Explanation, shapley: Shapley) -> go.Figure:
+def reasons_chart(case: Explanation) -> go.Figure:
     labels = [case.label, case.runner_up]
     names = case.classes[case.label], case.classes[case.runner_up]
-    return _tornado(case, shapley.values, labels, names, "Change in the log odds", "+.2f")
+    return _tornado(case, case.pushes, labels, names, "Change in the log odds", "+.1f")
 
 
 @memoised
@@ -130,7 +153,7 @@ def resemblance_chart(case: Explanation) -> go.Figure:
         figure,
         height=70 + 62 * len(shown),
         xaxis={"range": [-0.15, 1.15], "visible": False},
-        yaxis=lines_axis([brief(finding(case, j)) for j in shown], grid=True),
+        yaxis=lines_axis([_tick(case, j) for j in shown], grid=True),
     )
 
 
@@ -144,7 +167,7 @@ def _tornado(
 ) -> go.Figure:
     """Signed bars that add up to the whole: the smallest are gathered into one."""
     shown, colours = _largest(parts), class_colours(case.explainer.cohort)
-    ticks, sizes = [brief(finding(case, j)) for j in shown], parts[shown]
+    ticks, sizes = [_tick(case, j) for j in shown], parts[shown]
     if rest := len(parts) - len(shown):
         ticks, sizes = (
             [*ticks, f"{rest:,} more, together"],
@@ -169,11 +192,21 @@ def _tornado(
     room = 0.16 * (high - low) or 1.0
     return styled(
         figure,
-        height=120 + 32 * len(ticks),
+        height=110 + 36 * len(ticks),
         barmode="overlay",
-        xaxis={"title": title, "tickformat": form.lstrip("+"), "range": [low - room, high + room]},
+        xaxis={
+            "title": title,
+            "tickformat": "~%" if "%" in form else "",
+            "range": [low - room, high + room],
+        },
         yaxis=lines_axis(ticks),
     )
+
+
+def _tick(case: Explanation, index: int) -> str:
+    """A long name is cut short, never the value."""
+    name, value = name_and_value(case, index)
+    return f"{brief(name, 40)}:{'<br>' if len(name + value) > 34 else ' '}{brief(value, 40)}"
 
 
 def _largest(parts: np.ndarray) -> list[int]:

@@ -52,22 +52,27 @@ def thresholds_view(study: Study, pair: tuple[int, int], shown: Sequence[int]) -
 
 
 def parting(study: Study, pair: tuple[int, int]) -> list[int]:
-    """The attributes, first those that matter most between these two prototypes."""
-    extracted = study[PROTOTYPES]
-    if len(study.cohort.classes) == 2:
-        return extracted.ranking.tolist()
-    apart = extracted.model.shares_between(extracted.model.values[[pair[0]]], *pair)[0]
-    return np.argsort(-apart, kind="stable").tolist()
+    """The attributes that both prototypes hold, first those that matter most between them."""
+    model, order = study[PROTOTYPES].model, study[PROTOTYPES].ranking
+    if len(study.cohort.classes) > 2:
+        order = np.argsort(-model.shares_between(model.values[[pair[0]]], *pair)[0], kind="stable")
+    return [j for j in order.tolist() if model.cares[pair, j].all()]
 
 
 def votes(model: PrototypeModel, pair: tuple[int, int], classes: Sequence[str]) -> list[str]:
     """Per attribute, which of its values favour the first prototype of the pair over the second."""
     name = prototype_names(model, classes)[pair[0]]
-    said = []
-    for attribute, (own, other), turn in zip(
-        model.attributes, model.values[list(pair)].T, model.turning_points(*pair), strict=True
+    said, holding = [], model.cares[list(pair)].sum(axis=0)
+    for attribute, (own, other), turn, held in zip(
+        model.attributes,
+        model.values[list(pair)].T,
+        model.turning_points(*pair),
+        holding,
+        strict=True,
     ):
-        if attribute.categorical and own != other:
+        if held < 2:
+            said.append("Held by only one of the two" if held else "Held by neither")
+        elif attribute.categorical and own != other:
             said.append(f"“{attribute.show(own)}” favours {name}")
         elif np.isnan(turn):
             said.append("Favours neither")

@@ -11,5 +11,7 @@ RECORDS = {
     "Line": "attribute level points if_missing",
     "Card": "attributes lines labels start cutoff log_odds",
     "ValidatedCard": "card held_out svm",
+    "StageCard": "validated sure",
+    "ProtocolCards": "stages held_out svm same_stage",
     "SharedPrototypes": "classes fidelity accuracy missing_codes model spans answers steps",
 }
