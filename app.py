@@ -17,7 +17,7 @@ PAGES = {
     ),
     "In detail": (
         ("svm", "SVM", "query_stats", "How well can this be diagnosed?"),
-        ("prototypes", "Prototypes", "groups", "What does each class look like?"),
+        ("prototypes", "Prototypes", "groups", "How do I work it out by hand?"),
         ("panels", "Panels", "checklist", "Which tests are worth paying for?"),
         ("evidence", "Evidence", "balance", "How firm is the decision?"),
         ("methods", "Methods", "science", "How do the published methods compare?"),

@@ -16,6 +16,7 @@ from .methods.prototypes import CoevolutionClassifier as CoevolutionClassifier
 from .parallel import cluster as cluster
 from .parallel import workers as workers
 from .prototypes.settings import PrototypeSettings as PrototypeSettings
+from .report.card import card_html as card_html
 from .report.page import report_html as report_html
 from .study.evidence.external import validate_externally as validate_externally
 from .study.evidence.external import with_external as with_external
@@ -55,5 +56,6 @@ from .study.study import Study as Study
 from .svm.classifier import SVMClassifier as SVMClassifier
 from .views.evidence.summary import EVIDENCE_STEPS as EVIDENCE_STEPS
 from .views.evidence.summary import evidence_summary as evidence_summary
+from .views.explanation.card_summary import summarise_card as summarise_card
 from .views.methods.comparison import comparison_summary as comparison_summary
 from .views.panels.summary import summarise as summarise

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from svmea_core.cli import compare, inspect, predict, report, run
+from svmea_core.cli import card, compare, inspect, predict, report, run
 from svmea_core.cli.idle_options import note_idle
 from svmea_core.errors import OUT_OF_MEMORY, InputError
 
@@ -14,6 +14,7 @@ for command in (
     inspect.inspect,
     run.run,
     predict.predict,
+    card.card,
     compare.compare,
     report.report,
     report.share,

@@ -3,15 +3,14 @@
 import atexit
 import gc
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from svmea_core.cli import groups, options
+from svmea_core.cli import groups, models, options
 from svmea_core.cli.idle_options import check_reading
-from svmea_core.cli.output import note, watch
+from svmea_core.cli.output import note
 from svmea_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,14 +25,9 @@ def predict(
     file: Annotated[
         Path, Argument(metavar="FILE", help="New patients; only the panel's columns are needed.")
     ],
-    budget: Annotated[
-        float | None,
-        Option(min=0, max=10**10, metavar="COST", help="Use the best panel within this cost."),
-    ] = None,
-    all_attributes: Annotated[bool, Option("--all-attributes", help="Use every test.")] = False,
-    staged: Annotated[
-        bool, Option("--staged", help="Test in stages; the budget is then the mean cost.")
-    ] = False,
+    budget: models.Budget = None,
+    all_attributes: models.AllAttributes = False,
+    staged: models.Staged = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write a .csv or .xlsx file instead of printing.")
     ] = None,
@@ -52,18 +46,13 @@ def predict(
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
-    from svmea_core.data.tariff.prices import to_cents
     from svmea_core.study import scored_file
     from svmea_core.study.start import load_tables
     from svmea_core.study.storage.predictors import open_predictor
 
-    if all_attributes and (budget is not None or staged):
-        raise InputError(
-            f"Give {'--staged' if staged else '--budget'} or --all-attributes, not both."
-        )
+    models.check_one_model(budget, all_attributes, staged)
     if out:
         scored_file.check_destination(out, file)
-    cents = None if budget is None else to_cents(budget)
     if study_file.suffix.lower() == ".json":
         if budget is not None or all_attributes or staged:
             raise InputError("Shared prototypes are one model, with no other panel to choose.")
@@ -73,7 +62,7 @@ def predict(
     else:
         as_saved = budget is None and not all_attributes
         predictor = open_predictor(study_file, staged) if as_saved else None
-        predictor = predictor or _from_study(study_file, cents, all_attributes, staged)
+        predictor = predictor or _from_study(study_file, budget, all_attributes, staged)
         scorer, name = predictor.scorer(), predictor.name
 
     patients, tally = scorer.read(file, read, load_tables(join or ())), scored_file.Tally()
@@ -88,23 +77,10 @@ def predict(
 
 
 def _from_study(
-    path: Path, budget: int | None, everything: bool, staged: bool
+    path: Path, budget: float | None, everything: bool, staged: bool
 ) -> "PanelPredictor | ProtocolPredictor":
     """Open the whole study, for a model that it did not have picked and ready when it was saved."""
-    from svmea_core.study.panels import ALL_TESTS, within_budget
     from svmea_core.study.predicting import panel_predictor, protocol_predictor
-    from svmea_core.study.steps.card import CARD
-    from svmea_core.study.steps.front import FRONT
-    from svmea_core.study.steps.protocols import STAGED, protocol_within
-    from svmea_core.study.storage.file import open_study
 
-    study = open_study(path)
-    if staged:
-        study = watch(study.work(STAGED))
-        return protocol_predictor(study if budget is None else protocol_within(study, budget))
-    if everything:
-        study = replace(study, pick=ALL_TESTS)
-    elif budget is not None:
-        study = watch(study.work(FRONT))
-        study = replace(study, pick=within_budget(study, budget).pick)
-    return panel_predictor(watch(study.work(CARD)))
+    study = models.open_with_model(path, budget, everything, staged)
+    return protocol_predictor(study) if staged else panel_predictor(study)

@@ -20,8 +20,9 @@ from svmea_core.views.evidence.second_table import second_table_view
 from svmea_core.views.evidence.subgroups import usual_subgroups_view
 from svmea_core.views.evidence.threshold import threshold_view
 from svmea_core.views.evidence.verdict import decision_view, differences_view
+from svmea_core.views.explanation.card import card_view, stage_cards_view
 from svmea_core.views.explanation.importance import importance_view
-from svmea_core.views.explanation.prototypes import WHAT_THEY_ARE, fidelity_view, portraits_view
+from svmea_core.views.explanation.prototypes import fidelity_view, prototypes_view
 from svmea_core.views.explanation.thresholds import SHOWN_AT_FIRST, parting, thresholds_view
 from svmea_core.views.methods.comparison import comparison_view
 from svmea_core.views.methods.limits import limits_view
@@ -43,9 +44,8 @@ def _committee(study: Study) -> View:
 
 
 def _prototypes(study: Study) -> View:
-    yield WHAT_THEY_ARE
+    yield from prototypes_view(study)
     yield from fidelity_view(study)
-    yield from portraits_view(study)
     first, second = pair = study[PROTOTYPES].pair
     if first != second:
         yield from thresholds_view(study, pair, parting(study, pair)[:SHOWN_AT_FIRST])
@@ -56,6 +56,7 @@ def _stages(study: Study) -> View:
     yield from staging_view(study)
     if (offer := current_protocol(study)).staged:
         yield Html(card_html(study, offer))
+        yield from stage_cards_view(study)
 
 
 SECTIONS: dict[str, Callable[[Study], View]] = {
@@ -70,6 +71,7 @@ SECTIONS: dict[str, Callable[[Study], View]] = {
     "Other methods": comparison_view,
     "Every panel": every_panel_view,
     "The tests": each_test_view,
+    "The card": card_view,
     "Prototypes": _prototypes,
     "Subgroups": usual_subgroups_view,
     "External validation": second_table_view,

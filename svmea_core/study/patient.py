@@ -66,8 +66,7 @@ def row_sentence(study: Study, row: int) -> str:
     unseen = picked(study).validated.held_out.predictions[place]
     return (
         f"{who} is recorded as “{cohort.classes[cohort.labels[place]]}”. The model was fitted on "
-        "this patient, so its answer here is no test of it. In validation, a model that had not "
-        f"seen the patient said “{cohort.classes[unseen]}”."
+        f"this patient; one that was not said “{cohort.classes[unseen]}”."
     )
 
 

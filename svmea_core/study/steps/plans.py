@@ -3,7 +3,7 @@
 from typing import Any
 
 from svmea_core.study.steps.baselines import BASELINES
-from svmea_core.study.steps.card import CARD
+from svmea_core.study.steps.card import CARD, STAGE_CARDS
 from svmea_core.study.steps.cases import CASES
 from svmea_core.study.steps.comparison import TRIALS
 from svmea_core.study.steps.frequent_tests import FREQUENT
@@ -15,6 +15,6 @@ from svmea_core.study.steps.today import TODAY
 from svmea_core.study.study import Step
 
 MAIN_STEPS: tuple[Step[Any], ...] = (FRONT, SVM, PROTOTYPES, CARD, STAGED, TODAY)
-REPORT_STEPS: tuple[Step[Any], ...] = (*MAIN_STEPS, BASELINES, CASES)
+REPORT_STEPS: tuple[Step[Any], ...] = (*MAIN_STEPS, STAGE_CARDS, BASELINES, CASES)
 # Each comes after those that it depends on.
 STEPS: tuple[Step[Any], ...] = (*REPORT_STEPS, FREQUENT, *TRIALS.values())

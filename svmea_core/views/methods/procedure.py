@@ -12,6 +12,7 @@ from svmea_core.prototypes.extraction import MOST_SYNTHETIC_VALUES
 from svmea_core.prototypes.selection import MOST_ATTRIBUTES
 from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.card import CARD
 from svmea_core.study.steps.front import FRONT, search_tariff
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.prototypes import PROTOTYPES
@@ -128,6 +129,14 @@ def _prototypes(study: Study) -> Iterator[str]:
         yield "Their attributes were chosen by hill climbing."
     if any(point.refining for point in extracted.trace):
         yield "Their values and the attributes' weights were then refined by gradient descent."
+    if extracted.level:
+        yield f"They were pruned at a level of {extracted.level:g}%."
+    if study.get(CARD):
+        yield (
+            "The points card is a sparse logistic regression on the SVM's probabilities for real "
+            "and synthetic patients, with its directions held to the prototypes' and its weights "
+            "rounded. Prototypes and card were rebuilt in each outer fold of the first repeat."
+        )
 
 
 def _protocols(study: Study) -> Iterator[str]:
