@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 def questions(data: "Dataset") -> tuple[str, ...]:
     choices, asked = data.choices, []
+    if data.shaping and data.shaping.obstacle:  # the diagnosis may be yet to join
+        return ()
     if choices.other_targets:
         asked.append(
             f"The diagnosis is taken to be “{choices.target}”, but that is a guess. It could be "
@@ -40,6 +42,8 @@ def about_export(data: "Dataset") -> tuple[str, ...]:
             f"“{target}” changes between the rows of {counted(patients, 'patient')}. The "
             f"{'last' if visits.which == 'last' else 'first'} value is used."
         )
+    if data.shaping and data.shaping.ties > data.patients / 2:
+        said.append(f"{wording.ties_sentence(data.shaping.ties)} Check the steps on the Data page.")
     if data.gaps and data.gaps.widespread:
         said.append(data.gaps.offer)
     return tuple(said)
@@ -80,8 +84,10 @@ def reading(data: "Dataset") -> tuple[str, ...]:
 
 
 def findings(data: "Dataset") -> tuple[str, ...]:
+    ties = data.shaping.ties if data.shaping else 0
     return (
         *wording.sentences(data.steps),
+        *([wording.ties_sentence(ties)] if 0 < ties <= data.patients / 2 else []),
         *_unmatched(data, False),
         *_about_columns(data),
         *_about_rows(data),

@@ -29,7 +29,7 @@ STRONG_SHARE = 0.4
 MOST_CANDIDATES = 100
 MOST_WITNESSES = 40
 
-_PATIENT_NAME = re.compile(r"pa[tcz]ient|subj|participant|\b(pat|pt|pid|mrn|nhs)")
+PATIENT_NAME = re.compile(r"pa[tcz]i[eë]nt|subj|participant|person id|\b(pat|pt|pid|mrn|nhs)")
 # What many patients share. It is never their id, though patients of one site may be alike.
 _SHARED_NAME = re.compile(
     r"\b(age|âge|edad|idade|alter|età|leeftijd|dob|postcode|zip|(first|given) name|surname|ward"
@@ -126,7 +126,7 @@ def single_ids(table: Table, roles: dict[str, Role]) -> str | None:
 def _named_ids(table: Table, roles: dict[str, Role]) -> list[str]:
     """The identifiers whose header speaks of the patient. Names come last, as two may be equal."""
     words = {name: words_of(name) for name, role in roles.items() if role == "identifier"}
-    named = [n for n in words if _PATIENT_NAME.search(words[n]) and not _is_shared(n)]
+    named = [n for n in words if PATIENT_NAME.search(words[n]) and not is_shared(n)]
     return sorted(named, key=lambda name: looks_like_people(name, table.columns[name]))
 
 
@@ -176,10 +176,10 @@ def _may_be_id(name: str, column: Column, role: Role) -> bool:
         first = column[:200]
         fits = role in ("numeric", "identifier") and not (first % 1 > 0).any()
         fits = fits and (len(column) > 200 or len(set(first.tolist())) >= FEWEST_IDS)
-    return fits and not (_is_shared(name) or unit_of(name) or names_diagnosis(name))
+    return fits and not (is_shared(name) or unit_of(name) or names_diagnosis(name))
 
 
-def _is_shared(name: str) -> bool:
+def is_shared(name: str) -> bool:
     return bool(_SHARED_NAME.search(words_of(name)))
 
 

@@ -12,6 +12,8 @@ import difflib
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
 from typing import Literal, NoReturn
 
 import numpy as np
@@ -26,6 +28,7 @@ from svmea_core.data.shape.conditions import (
     Sign,
     same_labels,
 )
+from svmea_core.data.shape.dates import date_columns
 from svmea_core.data.table import Table
 from svmea_core.errors import InputError
 
@@ -54,6 +57,7 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"|[“„«]([^“”»]*)[“”»]|[\'�
 _NUMBER = re.compile(
     r"([+-]?(?:\d{1,3}(?: \d{3})+|\d+)?(?:(?<=\d)|(?=[.,]\d))(?:[.,]\d+)?(?:[eE][+-]?\d+)?) ?(.*)"
 )
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}|\.000)")
 
 
@@ -156,7 +160,10 @@ class _Reader:
         typed = {quoted.end(): _unquoted(quoted)} if quoted else typed
         end, text = next(iter(typed.items()))
         value: float | str
-        if not isinstance(column, np.ndarray | None) and sign in EQUALITY:
+        dated = name in date_columns(self.table) if self.table else _DATE.fullmatch(text)
+        if dated and sign not in EQUALITY:
+            value = self.date(name, text)
+        elif not isinstance(column, np.ndarray | None) and sign in EQUALITY:
             end, value = self.label(name, typed, column.categories.tolist())
         elif column is None and sign in EQUALITY and (quoted or not _NUMBER.fullmatch(text)):
             value = text or self.fail("a value is missing")
@@ -175,6 +182,11 @@ class _Reader:
                 return end, same[0]
         text = next(iter(typed.values())) or self.fail("a value is missing")
         self.fail(f"“{name}” is never “{text}”. It holds {listed(labels, 12)}")
+
+    def date(self, name: str, text: str) -> str:
+        with suppress(ValueError):
+            return date.fromisoformat(text).isoformat()
+        self.fail(f"“{name}” holds dates, so write one like 2024-01-31")
 
     def number(self, name: str, text: str) -> float:
         found = _NUMBER.fullmatch(text.replace("−", "-"))

@@ -11,6 +11,7 @@ import pandas as pd
 from svmea_core.data.names import listed, match_names
 from svmea_core.data.read.cells import is_no_result, parse_results
 from svmea_core.data.read.columns import label_keys
+from svmea_core.data.shape.dates import day_first_of, days_of
 from svmea_core.data.table import Column, as_categories, written
 from svmea_core.errors import InputError
 
@@ -35,7 +36,7 @@ _UNKNOWN = 0.5  # between not met and met, so that "and" is the minimum and "or"
 class Comparison:
     column: str
     sign: Sign
-    value: float | str = ""  # a number or a label; nothing after "is measured" and "is missing"
+    value: float | str = ""  # a number, a label or an ISO date; unused by PRESENCE
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -44,7 +45,8 @@ class Comparison:
     def __str__(self) -> str:
         if self.sign in PRESENCE:
             return f"{_quoted(self.column)} {self.sign}"
-        value = _quoted(self.value) if isinstance(self.value, str) else written(self.value)
+        value = self.value if isinstance(self.value, str) else written(self.value)
+        value = _quoted(value) if value is self.value and self.sign in EQUALITY else value
         return f"{_quoted(self.column)} {self.sign} {value}"
 
 
@@ -66,16 +68,17 @@ class Junction:
 Condition: TypeAlias = Comparison | Junction
 
 
-def met(condition: Condition, columns: Mapping[str, Column]) -> np.ndarray:
+def met(condition: Condition, columns: Mapping[str, Column], day_first: bool = True) -> np.ndarray:
     """For each row 1 if it meets the condition, 0 if not, and NaN if a gap leaves that open.
 
     A gap that cannot change the answer does not: a CRP of 80 meets `CRP >= 50 or PCT > 0.5`
-    without a PCT. Names and labels match whatever their letter case and spacing.
+    without a PCT. Names and labels match whatever their letter case and spacing. `day_first`
+    decides for dates that can be read both ways.
     """
     names = match_names(condition.columns, columns)
     if absent := [name for name in condition.columns if name not in names]:
         raise InputError(f"The table has no column {listed(absent)}, which “{condition}” needs.")
-    truth = _truth(condition, {name: columns[found] for name, found in names.items()})
+    truth = _truth(condition, {name: columns[found] for name, found in names.items()}, day_first)
     return np.where(truth == _UNKNOWN, np.nan, truth)
 
 
@@ -87,19 +90,24 @@ def same_labels(label: str, labels: list[str]) -> list[str]:
     return [known for known, its in zip(labels, keys, strict=True) if its == key]
 
 
-def _truth(condition: Condition, columns: Mapping[str, Column]) -> np.ndarray:
+def _truth(condition: Condition, columns: Mapping[str, Column], day_first: bool) -> np.ndarray:
     if isinstance(condition, Junction):
         combine = np.minimum if condition.word == "and" else np.maximum
-        return combine.reduce([_truth(part, columns) for part in condition.parts])
+        return combine.reduce([_truth(part, columns, day_first) for part in condition.parts])
     column = columns[condition.column]
     if condition.sign in PRESENCE:
         return (pd.isna(column) == (condition.sign == "is missing")).astype(float)
-    if isinstance(condition.value, str):
+    if isinstance(condition.value, str) and condition.sign in EQUALITY:
         labels = as_categories(column)
         equal = labels.isin(same_labels(condition.value, labels.categories.tolist()))
         return np.where(labels.codes < 0, _UNKNOWN, equal == (condition.sign == "="))
-    numbers = _numbers(condition, column)
-    return np.where(np.isnan(numbers), _UNKNOWN, _COMPARE[condition.sign](numbers, condition.value))
+    if isinstance(value := condition.value, str):
+        shown = day_first_of([column])
+        numbers = np.floor(days_of(column, condition.column, day_first if shown is None else shown))
+        value = float(np.datetime64(value, "D").astype(int))
+    else:
+        numbers = _numbers(condition, column)
+    return np.where(np.isnan(numbers), _UNKNOWN, _COMPARE[condition.sign](numbers, value))
 
 
 def _numbers(condition: Comparison, column: Column) -> np.ndarray:

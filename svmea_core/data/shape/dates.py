@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -42,12 +43,15 @@ def clock_columns(table: Table) -> list[str]:
 
 def day_first_in(*tables: Table) -> bool | None:
     """Whether the day comes before the month, or None if the dates can be read both ways."""
+    return day_first_of(table.columns[name] for table in tables for name in date_columns(table))
+
+
+def day_first_of(columns: Iterable[Column]) -> bool | None:
     texts = [
         column.categories.to_series()
-        for table in tables
-        for name in date_columns(table)
-        if isinstance(column := table.columns[name], pd.Categorical)
-        and re.match(_DAY_AND_MONTH, column.categories[len(column.categories) // 2])
+        for column in columns
+        if isinstance(column, pd.Categorical)
+        and re.match(_DAY_AND_MONTH, "".join(column.categories[len(column.categories) // 2 :][:1]))
     ]
     if not texts:
         return True
@@ -60,8 +64,11 @@ def day_first_in(*tables: Table) -> bool | None:
 
 @memoised
 def days(table: Table, name: str, day_first: bool) -> np.ndarray:
+    return days_of(table.columns[name], name, day_first)
+
+
+def days_of(column: Column, name: str, day_first: bool) -> np.ndarray:
     """Each row's date, with the time of day as a fraction. NaN where it has none."""
-    column = table.columns[name]
     if isinstance(column, np.ndarray) and not (column > 1e7).any():
         return column - EXCEL_EPOCH
     labels = as_categories(column)

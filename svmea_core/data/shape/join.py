@@ -8,6 +8,7 @@ import pandas as pd
 
 from svmea_core.data.guessing import guessed_roles
 from svmea_core.data.names import counted, find_name, match_names, name_key, words_of
+from svmea_core.data.patients import PATIENT_NAME
 from svmea_core.data.shape.dates import date_columns
 from svmea_core.data.shape.sheet import Sheet, unused_name
 from svmea_core.data.shape.steps import Doubt, Join, Unmatched
@@ -15,7 +16,6 @@ from svmea_core.data.table import Column, Table, as_categories, as_numbers
 from svmea_core.errors import InputError
 
 MOST_CANDIDATES = 12
-_PATIENT_NAME = re.compile(r"pa[tcz]i[eë]nt|subj|participant|person|\b(pat|pt|pid|mrn|nhs)")
 _ROW_NUMBER_NAME = re.compile(r"column \d+|unnamed \d+|row|index|no|nr|")
 
 
@@ -46,7 +46,7 @@ def find_join(sheet: Sheet, second: Table, key: str | None) -> tuple[str, str]:
             if share > (0 if named or key else 0.2):
                 merits[here, there] = (
                     not any(map(_ROW_NUMBER_NAME.fullmatch, words)),
-                    named + sum(bool(_PATIENT_NAME.search(each)) for each in words),
+                    named + sum(bool(PATIENT_NAME.search(each)) for each in words),
                     len(ids & loose[there]),
                 )
     if not merits:

@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from svmea_core.data.guessing import guessed_roles
 from svmea_core.data.names import find_name, is_unit, names_identifier, words_of
-from svmea_core.data.patients import find_patient_id
+from svmea_core.data.patients import FEWEST_IDS, PATIENT_NAME, find_patient_id, is_shared
 from svmea_core.data.read.cells import parse_results
 from svmea_core.data.shape.dates import clock_columns, date_columns
-from svmea_core.data.shape.sheet import Sheet
+from svmea_core.data.shape.sheet import Sheet, count_patients
 from svmea_core.data.shape.steps import Part, Pivot, ShapeOptions
 from svmea_core.data.shape.visits import VISIT_NAME, Timeline, changes_within
 from svmea_core.data.table import Column, Table, as_categories, as_numbers
@@ -21,17 +22,17 @@ SAMPLE = 6000
 MOST_COLUMNS = 80  # a wider table has its tests in columns
 EXPLAINED = 0.5  # of the variance of the values' ranks, by the test
 UNRELATED = 0.3
+SEVERAL_TESTS = 1.3  # for a patient, on average
 
 _TEST_NAME = re.compile(
     r"test|analy|param|component|assay|exam|untersuch|prueba|bestimmung|loinc|marker"
     r"|\b(item|itemid|variable|observation|measure|measurement|determinaci[oó]n|lab|label)\b"
 )
 _VALUE_NAME = re.compile(
-    r"value|result|wert|valor|valeur|ergebnis|r[eé]sult|risult|orres|stres|aval"
+    r"value|result|wert|valor|valeur|ergebnis|r[eé]sult|risult|orres|stres|\ba?val\b"
 )
 _UNIT_NAME = re.compile(r"\b(units?|uom|unidade?s?|unit[eéà]|eenheid)\b|einheit|valueuom|resu$")
 _NO_UNIT = re.compile(r"[\d/]+|\w|[<>]? ?[\d.,]+ ?[^\d^*E/].*")  # 120/80, a flag, or 5.4 mmol/L
-_PATIENT_NAME = re.compile(r"pa[tcz]i[eë]nt|subj|participant|person|\b(pat|pt|pid|mrn|nhs)")
 _COUNTER_NAME = re.compile(r"seq|\b(age|no|nr|row|index)\b|dy$")
 _RESULT_NOTE_NAME = re.compile(
     r"flag|abnormal|range|\bref|limit|\b(low|high|status|comments?|interpretation)\b|nrind"
@@ -51,23 +52,23 @@ def find_long(
     if not given and not 3 <= len(table.columns) <= MOST_COLUMNS:
         return None
     sample = _sample(table)
-    unit = given.get("unit", _unit_column(sample)) or None
-    names = [name for name in sample.columns if name not in (unit, patient_id)]
-    names = [name for name in names if name not in date_columns(sample) + clock_columns(sample)]
-    numbers = {name: _numbers(sample, name) for name in names}
-    tests = [given["test"]] if given.get("test") else _possible_tests(sample, names)
+    units = _unit_columns(sample)
+    others = {patient_id, *units, *date_columns(sample), *clock_columns(sample)}
+    numbers = {name: _numbers(sample, name) for name in sample.columns if name not in others}
+    tests = [given["test"]] if given.get("test") else _possible_tests(sample, list(numbers))
     values = [given["value"]] if given.get("value") else _possible_values(sample, numbers)
-    for test in tests:
-        for value in (name for name in values if name != test):
-            if not (given or _is_long(sample, test, value, numbers)):
-                continue
-            others = [name for name in names if name not in (test, value)]
-            if patient := patient_id or _patient(sample, test, others):
-                pivot = Pivot(test, value, unit)
-                if len({patient, test, value, unit}) < 4:
-                    raise InputError("The patient, test, value and unit must be different columns.")
-                if given or _several_tests(sample, patient, test):
-                    return pivot, patient
+    for test, value in product(tests, values):
+        signs = 0 if given or test == value else _signs(sample, test, value, numbers[value])
+        if not (given or signs):
+            continue
+        names = [name for name in numbers if name not in (test, value)]
+        if not (patient := patient_id or _patient(table, test, names)):
+            continue
+        pivot = Pivot(test, value, given.get("unit", _unit_beside(table, value, units)) or None)
+        if len({patient, test, value, pivot.unit}) < 4:
+            raise InputError("The patient, test, value and unit must be different columns.")
+        if given or _is_long(_some_patients(table, patient), patient, pivot, names, signs):
+            return pivot, patient
     if given:
         raise InputError(
             "To put the tests in columns, name the columns that hold the patient id, the test "
@@ -92,12 +93,18 @@ def with_carried(sheet: Sheet, pivot: Pivot, line: Timeline, date: str | None) -
             return False
         if len(pd.unique(column)) > 1 and not changes_within(tests, column).any():
             return False  # a test's code or reference range
-        if _RESULT_NOTE_NAME.search(words_of(name)):
+        if _RESULT_NOTE_NAME.search(words_of(name)) or _counts_visits(name, column):
             return bool(pd.notna(column).mean() > 0.5 and not _changing(patients, column) > 0.05)
         return _changing(visits, column) <= 0.2
 
     carried = [n for n, column in sheet.columns.items() if describes_patient(n, column[rows])]
     return replace(pivot, carried=tuple(carried))
+
+
+def _counts_visits(name: str, column: Column) -> bool:
+    """A day of the stay, which would predict by how long the stay was."""
+    counts = VISIT_NAME.search(words_of(name)) or name.lower().endswith("dy")
+    return bool(counts) and isinstance(column, np.ndarray)
 
 
 def _changing(groups: np.ndarray, column: Column) -> float:
@@ -122,15 +129,23 @@ def _numbers(table: Table, name: str) -> np.ndarray:
     return np.append(found.numbers, np.nan)[column.codes]
 
 
-def _unit_column(table: Table) -> str | None:
-    """By its cells, or by its name if they are not plain words: a "unit" may be a ward."""
+def _unit_columns(table: Table) -> list[str]:
+    """By their cells. Under a header such as "Unit", which may also mean a ward, one is enough."""
+    found = []
     for name, column in table.columns.items():
         if isinstance(column, pd.Categorical) and name not in date_columns(table):
             labels = column.categories[:200].tolist()
             units = sum(is_unit(label) and not _NO_UNIT.fullmatch(label) for label in labels)
             if units > len(labels) * (0 if _UNIT_NAME.search(words_of(name)) else 0.6):
-                return name
-    return None
+                found.append(name)
+    return found
+
+
+def _unit_beside(table: Table, value: str, units: list[str]) -> str | None:
+    """An export may give each result twice, as reported and in standard units."""
+    order = list(table.columns)
+    after = [name for name in units if order.index(name) > order.index(value)]
+    return next(iter(after or units[::-1]), None)
 
 
 def _possible_tests(table: Table, names: list[str]) -> list[str]:
@@ -169,24 +184,29 @@ def _measures(name: str, values: np.ndarray) -> bool:
     return not counts and len(pd.unique(values)) > 5
 
 
-def _is_long(table: Table, test: str, value: str, numbers: dict[str, np.ndarray]) -> bool:
-    """The names say so, or the test tells the size of the only measurement."""
+def _signs(table: Table, test: str, value: str, numbers: np.ndarray) -> int:
+    """How many of three: the test's header, the value's, and that the test tells the size."""
     tests = pd.factorize(table.columns[test])[0]
-    if not changes_within(tests, numbers[value]).any():
-        return False
+    if not changes_within(tests, numbers).any():
+        return 0
     names = bool(_TEST_NAME.search(words_of(test))) + bool(_VALUE_NAME.search(words_of(value)))
-    explained = _explained(tests, numbers[value]) >= EXPLAINED
-    if not explained and names < 2:
+    return names + (_explained(tests, numbers) >= EXPLAINED)
+
+
+def _is_long(table: Table, patient: str, pivot: Pivot, names: list[str], signs: int) -> bool:
+    """Patients have several tests, and few other measurements; with one sign only, none."""
+    patients, tests = (pd.factorize(table.columns[name])[0] for name in (patient, pivot.test))
+    if _tests_each(patients, tests) < SEVERAL_TESTS or (signs == 1 and tests.max() < 2):
         return False
     others = [
         name
-        for name, values in numbers.items()
-        if name != value
-        and (values % 1 > 0).any()
-        and _measures(name, values)
+        for name in names
+        if guessed_roles(table)[name] == "numeric"
+        and _measures(name, values := as_numbers(table.columns[name]))
+        and _changing(patients, values) > 0.2
         and _explained(tests, values) < UNRELATED
     ]
-    return len(others) <= 2 * (names + explained - 1)
+    return len(others) <= signs - 1
 
 
 def _explained(groups: np.ndarray, values: np.ndarray) -> float:
@@ -200,24 +220,38 @@ def _explained(groups: np.ndarray, values: np.ndarray) -> float:
 
 def _patient(table: Table, test: str, names: list[str]) -> str | None:
     """Named so; else found from the rows; else the id-like column with the most rows a value."""
+    named = [name for name in names if PATIENT_NAME.search(words_of(name))]
+    named = [name for name in named if names_identifier(name) or len(words_of(name).split()) < 3]
     sizes = {}
     for name in names:
         column = table.columns[name]
-        whole = isinstance(column, pd.Categorical) or not (column % 1 > 0).any()
-        distinct = len(pd.unique(column))
-        if whole and 2 < distinct < pd.notna(column).sum() and _several_tests(table, name, test):
-            sizes[name] = distinct
-    ids = [name for name in sizes if names_identifier(name)]
-    if named := [n for n in ids or sizes if _PATIENT_NAME.search(words_of(n))]:
+        if is_shared(name) or (isinstance(column, np.ndarray) and (column[:1000] % 1 > 0).any()):
+            continue
+        sizes[name] = count_patients(column)
+        if named[:1] == [name] and sizes[name] > FEWEST_IDS:
+            break
+    if named := [name for name in named if sizes.get(name, 0) > 2]:
         return max(named, key=lambda name: (sizes[name], "name" not in words_of(name)))
-    if (found := find_patient_id(table)) in sizes:
+    sample = _sample(table)
+    if (found := find_patient_id(sample)) in sizes:
         return found
-    roles = guessed_roles(table)
-    unnamed = [n for n in sizes if roles[n] == "ignored" or n == next(iter(table.columns))]
-    return min(ids or unnamed, key=sizes.__getitem__, default=None)
+    roles, first = guessed_roles(sample), next(iter(table.columns))
+    ids = [n for n in sizes if names_identifier(n)] or [n for n in sizes if roles[n] == "ignored"]
+    for name in [*sorted(ids, key=sizes.__getitem__), *([first] if first in sizes else [])]:
+        some = _some_patients(table, name)
+        patients, tests = (pd.factorize(some.columns[each])[0] for each in (name, test))
+        if sizes[name] > 2 and tests.max() >= 2 and _tests_each(patients, tests) >= 2:
+            return name
+    return None
 
 
-def _several_tests(table: Table, patient: str, test: str) -> bool:
-    """Whether the rows of a patient who has several are mostly of different tests."""
-    patients = pd.factorize(as_numbers(table.columns[patient]))[0]
-    return _changing(patients[patients >= 0], table.columns[test][patients >= 0]) > 0.3
+def _some_patients(table: Table, name: str) -> Table:
+    """All rows of some of them."""
+    ids = table.columns[name]
+    codes = pd.factorize(ids)[0] if isinstance(ids, np.ndarray) else ids.codes.astype(np.intp)
+    step = min(1 + len(codes) // SAMPLE, 1 + codes.max() // FEWEST_IDS)
+    return table.take(np.flatnonzero((codes >= 0) & (codes % max(step, 1) == 0)))
+
+
+def _tests_each(patients: np.ndarray, tests: np.ndarray) -> float:
+    return len(np.unique(patients * (tests.max() + 2) + tests)) / (patients.max() + 1)

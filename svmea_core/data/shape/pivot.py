@@ -60,7 +60,7 @@ def spread(sheet: Sheet, pivot: Pivot, visits: Visits, line: Timeline) -> Pivot:
     dropped = set(sheet.columns) - {*carried, pivot.test, pivot.value, pivot.unit, visits.time}
     if dropped and not sheet.keeps_everyone:
         names = listed(name for name in sheet.columns if name in dropped)
-        sheet.say(f"Left out, as they describe single results and not patients: {names}.")
+        sheet.say(f"Left out, as they describe results and not patients: {names}.")
     about = collapse(sheet, carried, rows, ranks)[0]
     name_of = {test: unused_name(test, about, "test") for test in tests.categories}
     results = {name_of[t]: like(kinds[t], grid[:, at]) for at, t in enumerate(tests.categories)}

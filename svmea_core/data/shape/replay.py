@@ -14,7 +14,7 @@ from svmea_core.data.shape.join import add_columns, find_join
 from svmea_core.data.shape.shaping import Codes, choose_rows, restrict
 from svmea_core.data.shape.sheet import Sheet, count_patients
 from svmea_core.data.shape.steps import Join, Steps
-from svmea_core.data.shape.wording import unmatched_sentences
+from svmea_core.data.shape.wording import discreet, names_people, ties_sentence, unmatched_sentences
 from svmea_core.data.table import Table, as_categories
 from svmea_core.errors import InputError
 
@@ -48,6 +48,7 @@ def replay(
     if age and {age.birth, age.date} <= set(sheet.columns) and age.name not in sheet.columns:
         derived.add_age(sheet, age)
     _restrict(sheet, steps)
+    sheet.say(*[ties_sentence(sheet.ties)] * bool(sheet.ties))
     sheet.say(*(question.text for question in sheet.questions))
     return Replayed(sheet.table, sheet.outside)
 
@@ -64,6 +65,12 @@ def joined(steps: Steps, table: Table, seconds: Sequence[Table]) -> Table:
         sheet.say(*unmatched_sentences(sheet.unmatched[-1], with_ids=False))
     sheet.say(*(question.text for question in sheet.questions))
     return sheet.table
+
+
+def shareable(steps: Steps) -> Steps:
+    """The steps without those conditions that may quote a patient's id or name."""
+    kept = (c for c in steps.conditions if not names_people(parse_condition(c), steps.patient_id))
+    return replace(steps, conditions=tuple(kept))
 
 
 def _laid_out(steps: Steps, table: Table) -> Sheet:
@@ -111,12 +118,13 @@ def _how(sheet: Sheet) -> str:
 def _restrict(sheet: Sheet, steps: Steps) -> None:
     for condition in map(parse_condition, steps.conditions):
         found, rows = match_names(condition.columns, sheet.columns), len(sheet)
+        shown = discreet(condition, steps.patient_id)
         if absent := [name for name in condition.columns if name not in found]:
-            sheet.say(f"The study's “{condition}” was not checked: {listed(absent)} is not there.")
+            sheet.say(f"Not checked for want of {listed(absent)}: the study's limit to {shown}.")
             continue
         restrict(sheet, condition)
         if len(sheet) < rows:
-            sheet.say(f"Left out {counted(rows - len(sheet), 'row')} not meeting “{condition}”.")
+            sheet.say(f"Left out {counted(rows - len(sheet), 'row')} outside the limit to {shown}.")
 
 
 def _needed(steps: Steps) -> list[str]:

@@ -21,6 +21,7 @@ from svmea_core.data.shape.pivot import spread, tests_by_row
 from svmea_core.data.shape.sheet import Sheet
 from svmea_core.data.shape.steps import Doubt, Join, Pivot, ShapeOptions, Shaping, Steps, Visits
 from svmea_core.data.shape.visits import choose_visits, find_visits, index_date, timeline
+from svmea_core.data.shape.wording import discreet
 from svmea_core.data.table import Table, as_categories
 from svmea_core.errors import InputError
 
@@ -63,7 +64,12 @@ def shape(
         conditions=tuple(map(str, conditions)),
     )
     _refuse_unused(options, steps)
-    if order is None and options.day_first is None and (age or (visits and visits.date)):
+    by_date = {name for each in conditions for name in each.columns} & {*date_columns(sheet.table)}
+    if (
+        order is None
+        and options.day_first is None
+        and (age or (visits and visits.dated) or by_date)
+    ):
         text = "Is 03/04/2024 in April or in March? No date shows it. For now the day comes first."
         sheet.questions.append(Doubt("dates", text))
     rereads = steps.turn or pivot or {"turn", "pivot"} & set(options.skip)
@@ -76,6 +82,7 @@ def shape(
         tuple(sheet.unmatched),
         sheet.changing,
         sheet.bundles,
+        sheet.ties,
         pd.DataFrame(export.as_written) if rereads and export.as_written else None,
     )
 
@@ -100,7 +107,8 @@ def choose_rows(sheet: Sheet, steps: Steps, seconds: Seconds) -> Pivot | None:
 def restrict(sheet: Sheet, condition: Condition) -> None:
     """Keep the rows that are known to meet the condition."""
     names = match_names(condition.columns, sheet.columns).values()
-    truth = met(condition, sheet.without_codes({name: sheet.columns[name] for name in names}))
+    columns = sheet.without_codes({name: sheet.columns[name] for name in names})
+    truth = met(condition, columns, sheet.day_first)
     if sheet.keeps_everyone:
         sheet.outside[f"does not meet {condition}"] = truth == 0
         return
@@ -109,7 +117,8 @@ def restrict(sheet: Sheet, condition: Condition) -> None:
     unknown = int(np.isnan(truth).sum())
     sheet.keep(truth == 1)
     sheet.count(
-        f"Only {condition}" + (f" (not known in {counted(unknown, 'row')})" * bool(unknown))
+        f"Only {discreet(condition, sheet.patient_id)}"
+        + (f" (not known in {counted(unknown, 'row')})" * bool(unknown))
     )
 
 

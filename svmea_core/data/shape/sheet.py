@@ -26,6 +26,7 @@ class Sheet:
     questions: list[Doubt] = field(default_factory=list)
     unmatched: list[Unmatched] = field(default_factory=list)
     changing: dict[str, int] = field(default_factory=dict)
+    ties: int = 0
     bundles: dict[str, str] = field(default_factory=dict)
     outside: dict[str, np.ndarray] = field(default_factory=dict)  # those flagged, by reason
 

@@ -176,6 +176,7 @@ class Shaping:
     unmatched: tuple[Unmatched, ...] = ()
     changing: dict[str, int] = field(default_factory=dict)  # patients whose visits differ in it
     bundles: dict[str, str] = field(default_factory=dict)  # the one test behind several columns
+    ties: int = 0  # times that a test had two values at one time
     written: pd.DataFrame | None = None  # the export's `as_written`, which a saved table lacks
 
     @property

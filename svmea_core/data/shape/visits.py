@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from svmea_core.data.names import counted, find_name, names_diagnosis, words_of
+from svmea_core.data.names import find_name, names_diagnosis, words_of
 from svmea_core.data.shape.dates import clock_columns, date_columns, days, time_of_day
 from svmea_core.data.shape.sheet import Sheet
 from svmea_core.data.shape.steps import ShapeOptions, Visits
@@ -21,6 +21,7 @@ FEW_VALUES = 50  # a column with more is no diagnosis
 
 BIRTH_NAME = re.compile(r"\b(dob|born)\b|birth|brth|geb(urt|oorte)|nacim|naiss|nasc")
 VISIT_NAME = re.compile(r"visit|besuch|\b(event|time ?point|wave|day|week|month|tag|d[ií]a|jour)\b")
+_PERSON_NAME = re.compile(r"\b(sexo?|sexe|gender|geschlecht|dob|date of birth)\b")
 _TAKEN_NAME = re.compile(r"collect|sampl|draw|taken|specimen|abnahme|entnahme|pr[eé]l[eè]v|toma")
 _INDEX_NAME = re.compile(r"admi|index|aufnahme|ingreso|enrol|inclusion|baseline|present|arriv")
 
@@ -69,6 +70,8 @@ def find_visits(sheet: Sheet, options: ShapeOptions, long: bool, events: bool) -
     dated = date in date_columns(table)
     if not (dated or long or asked or events or date):
         return None
+    if not (long or asked or given or events or options.patient_id) and _differ_in_person(sheet):
+        return None
     if not date and not events and given is None:
         date = _visit_number(table, ids)
     if options.within is not None and not dated:
@@ -104,7 +107,16 @@ def earliest(sheet: Sheet, names: list[str]) -> str | None:
     if len(names) < 2:
         return next(iter(names), None)
     sample = sheet.table.take(slice(None, None, 1 + len(sheet) // 2000))
-    return min(names, key=lambda name: pd.Series(days(sample, name, sheet.day_first)).median())
+    dates = {name: pd.Series(days(sample, name, sheet.day_first)) for name in names}
+    # Of a date and the same date with its time, the second orders more.
+    return min(
+        names,
+        key=lambda n: (
+            np.floor(dates[n]).mean().round(1),
+            not (dates[n] % 1).any(),
+            dates[n].mean(),
+        ),
+    )
 
 
 def changes_within(groups: np.ndarray, column: Column) -> np.ndarray:
@@ -193,15 +205,13 @@ def choose_visits(sheet: Sheet, visits: Visits, line: Timeline) -> None:
 def finish(sheet: Sheet, visits: Visits, inside: np.ndarray, ties: int) -> None:
     """What follows the choice of results, for a long table and a wide one alike."""
     leave_window(sheet, visits, inside)
-    if visits.which == "all":
-        sheet.count("One row for each visit")
-    else:
+    if visits.which != "all":
         sheet.count(f"One row a patient, with the {visits.which} result of each test")
-    if ties:
-        sheet.say(
-            f"In {counted(ties, 'case')} a patient has two values for one test at the same time. "
-            "The lower is used."
-        )
+    else:
+        sheet.count("With the tests in columns")
+    if visits.which != "all" and visits.date and not visits.dated:  # the last visit's number leaks
+        sheet.put({name: each for name, each in sheet.columns.items() if name != visits.date})
+    sheet.ties = ties
 
 
 def leave_window(sheet: Sheet, visits: Visits, inside: np.ndarray) -> None:
@@ -229,6 +239,14 @@ def _extremes(keys: np.ndarray, values: np.ndarray, size: int) -> tuple[np.ndarr
     np.fmin.at(lowest, keys, values)
     np.fmax.at(highest, keys, values)
     return lowest[:-1], (lowest < highest)[:-1]
+
+
+def _differ_in_person(sheet: Sheet) -> bool:
+    """Whether rows that share the id differ in sex or birth, as a family's or a site's do."""
+    ids, names = _patients(sheet), (n for n in sheet.columns if _PERSON_NAME.search(words_of(n)))
+    return ids is not None and any(
+        changes_within(ids, sheet.columns[n]).mean() > 0.2 for n in names
+    )
 
 
 def _places(column: Column, patients: np.ndarray) -> np.ndarray:

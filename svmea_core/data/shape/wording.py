@@ -1,6 +1,8 @@
 """Each step in a sentence, for the pages, the report and the command line."""
 
-from svmea_core.data.names import counted, listed
+from svmea_core.data.names import counted, listed, names_identifier
+from svmea_core.data.shape.condition_text import parse_condition
+from svmea_core.data.shape.conditions import Condition
 from svmea_core.data.shape.steps import Age, Join, Kind, Pivot, Steps, Unmatched, Visits
 
 WHY_FIRST = "Results taken after the diagnosis, or just before death, give the diagnosis away."
@@ -25,9 +27,12 @@ def layout_sentences(steps: Steps) -> dict[Kind, str]:
 def sentences(steps: Steps) -> list[str]:
     return [
         *layout_sentences(steps).values(),
-        *([visits_sentence(steps.visits)] if steps.visits else []),
+        *([visits_sentence(steps.visits)] if steps.visits and _chooses(steps.visits) else []),
         *(join_sentence(join, steps.patient_id) for join in steps.joins),
-        *(f"Only patients who meet “{condition}” are studied." for condition in steps.conditions),
+        *(
+            f"The study is limited to: {discreet(parse_condition(text), steps.patient_id)}."
+            for text in steps.conditions
+        ),
     ]
 
 
@@ -60,6 +65,27 @@ def unmatched_sentences(unmatched: Unmatched, with_ids: bool) -> list[str]:
         for ids, side in sides
         if ids
     ]
+
+
+def ties_sentence(ties: int) -> str:
+    return (
+        f"In {counted(ties, 'case')} a patient has two values of one test at the same time. "
+        "The lower is used."
+    )
+
+
+def names_people(condition: Condition, patient_id: str | None) -> bool:
+    return any(name == patient_id or names_identifier(name) for name in condition.columns)
+
+
+def discreet(condition: Condition, patient_id: str | None) -> str:
+    """The condition, unless it may quote a patient's id or name."""
+    private = names_people(condition, patient_id)
+    return f"some values of {listed(condition.columns)}" if private else str(condition)
+
+
+def _chooses(visits: Visits) -> bool:
+    return visits.which != "all" or visits.dated
 
 
 def _pivot(pivot: Pivot, patient_id: str | None) -> str:

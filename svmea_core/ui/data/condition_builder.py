@@ -1,11 +1,13 @@
 """Controls that build a condition from a column, a comparison and a value."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 import streamlit as st
 
 from svmea_core.data.shape.conditions import EQUALITY, PRESENCE, Comparison, Sign
+from svmea_core.data.shape.dates import date_columns
 from svmea_core.data.table import Table
 
 _WORDS: dict[Sign, str] = {
@@ -18,6 +20,12 @@ _WORDS: dict[Sign, str] = {
     "is measured": "is measured",
     "is missing": "is missing",
 }
+_DATE_WORDS: dict[Sign, str] = {
+    ">=": "is on or after",
+    "<": "is before",
+    "is measured": "is filled in",
+    "is missing": "is missing",
+}
 
 
 def build_comparison(table: Table, names: Sequence[str], key: str) -> Comparison | None:
@@ -28,14 +36,19 @@ def build_comparison(table: Table, names: Sequence[str], key: str) -> Comparison
         return None
     column = table.columns[name]
     numeric = isinstance(column, np.ndarray)
-    signs = list(_WORDS) if numeric else [*EQUALITY, *PRESENCE]
+    dated = name in date_columns(table)
+    words = _DATE_WORDS if dated else _WORDS
+    signs = list(words) if numeric or dated else [*EQUALITY, *PRESENCE]
     sign = second.selectbox(
-        "Comparison", signs, format_func=_WORDS.__getitem__, key=f"{key} sign {numeric}"
+        "Comparison", signs, format_func=words.__getitem__, key=f"{key} sign {signs}"
     )
     if sign in PRESENCE:
         return Comparison(name, sign)
     value: float | str | None
-    if isinstance(column, np.ndarray):
+    if dated:
+        day = third.date_input("Date", None, date(1900, 1, 1), date(2100, 1, 1), key=f"{key} date")
+        value = day.isoformat() if day else None
+    elif isinstance(column, np.ndarray):
         value = third.number_input("Value", value=None, format="%g", key=f"{key} number {name}")
     else:
         labels = column.categories.tolist()

@@ -19,6 +19,7 @@ TABLE = frame_table(
             "CA 19-9": [40, 30, 37, NAN],
             "Age>=65": ["yes", "no", "yes", None],
             "Signs and symptoms": ["cough or fever", "cough", "none (yet)", "cough"],
+            "Seen": ["31/01/2024 09:00", "01/02/2024 10:30", None, "02/01/2024 08:00"],
             "ward": ["ICU", "Ward 3", None, "ICU"],
         }
     )
@@ -38,6 +39,7 @@ TABLE = frame_table(
         ("Age>=65 = Y", [1, 0, 1, NAN]),
         ("signs and symptoms = cough or fever", [1, 0, 0, 0]),
         ("(Signs and symptoms = none (yet)) or PCT = ,7", [NAN, 1, 1, 0]),
+        ("seen <= 2024-01-31", [1, 0, NAN, 1]),
         ("ward is not 'Ward 3'", [1, 0, NAN, 1]),
         ("ward = ICU or PCT > .5 and CRP > 50", [1, 0, NAN, 1]),
         ("(ward = ICU or PCT > .5) and CRP < 50", [0, 1, NAN, 1]),
@@ -67,6 +69,7 @@ def test_it_names_the_columns_it_needs_as_the_table_does():
         ("(PCT > 1", "character 1,.*never closed"),
         ("PCT > 1)", "character 8.*never opened"),
         ("ward = CCU", "never “CCU”. It holds “ICU” and “Ward 3”"),
+        ("Seen > 1/2/24", "like 2024-01-31"),
         ("ward > 2", "holds text"),
         ("CRP > 5 mg/dL", "is in mg/L"),
         ("PCT > 1,000", "Write 1000 or 1"),

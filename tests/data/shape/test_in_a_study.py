@@ -28,6 +28,7 @@ from svmea_core import (
 from svmea_core.data.dataset import describe
 from svmea_core.data.pipeline import reshaped, with_choices
 from svmea_core.data.roles import with_codes, with_roles
+from svmea_core.data.shape.replay import shareable
 from svmea_core.study.storage.file import read_study, study_bytes
 
 
@@ -185,3 +186,10 @@ def test_a_cohort_is_offered_when_most_patients_have_no_result():
     assert data.warnings[0].startswith("200 of 300 patients have no result")
     chosen = new_study(frame, only=data.gaps.offers[0].condition).data
     assert (chosen.patients, chosen.warnings) == (100, ())
+
+
+def test_a_condition_on_ids_is_quoted_in_no_notice_and_no_shared_file():
+    export, people = month(1000)
+    data = new_study(export, join=people, only="Patient != P1003").data
+    assert data.patients == 59
+    assert "P1003" not in str((data.notices, data.flow, shareable(data.steps)))

@@ -39,9 +39,10 @@ def test_any_headers_and_dates_give_the_same(saved, results, pivoted, by_id, hea
 
 def test_the_order_of_the_rows_changes_nothing_even_in_a_tie(saved, results):
     twice = pd.concat([results, results.head(50).assign(Result=lambda rows: rows.Result + 1)])
-    one, other = (shape(saved(rows))[0] for rows in (twice, twice[::-1]))
+    (one, shaping), (other, _) = (shape(saved(rows)) for rows in (twice, twice[::-1]))
     assert_frame_equal(one.frame, other.frame)
-    assert any("two values for one test" in notice for notice in one.notices)
+    assert_frame_equal(one.frame, shape(saved(results))[0].frame)
+    assert shaping.ties
 
 
 def test_values_are_read_as_anywhere_else(saved, results, people, by_id):
@@ -149,3 +150,47 @@ def test_the_diagnosis_has_no_say_in_any_value(saved, results, people, by_id):
 def test_a_bad_step_names_its_cause(saved, results, options, message):
     with pytest.raises(InputError, match=message):
         shape(saved(results), ShapeOptions(**options))
+
+
+def test_a_result_in_standard_units_is_paired_with_its_own_unit(saved, results):
+    results.columns = ["USUBJID", "LBDTC", "LBTEST", "LBORRES", "LBORRESU"]
+    table, _ = shape(saved(results.assign(LBSTRESN=results["LBORRES"] * 2, LBSTRESU="g/L")))
+    assert set(table.units.values()) == {"g/L"}
+    np.testing.assert_array_equal(table.frame["K"], 2 * shape(saved(results))[0].frame["K"])
+
+
+def test_a_large_export_sorted_by_test_is_recognised(saved):
+    random, patients = np.random.default_rng(0), np.arange(9000)
+    tests = [
+        pd.DataFrame({"a": patients, "b": name, "c": random.normal(size, 1, 9000).round(1)})
+        for name, size in [("Na", 140), ("K", 4), ("Cl", 100)]
+    ]
+    assert shape(saved(pd.concat(tests)))[0].frame.shape == (9000, 4)
+
+
+@pytest.mark.parametrize("first", ["age", "postcode", "Patient ID", "Family"])
+def test_a_tidy_table_with_a_test_and_a_value_is_left_alone(saved, first):
+    random = np.random.default_rng(0)
+    positive = random.random(200) < 0.5
+    frame = pd.DataFrame(
+        {
+            first: np.arange(200) if first == "Patient ID" else random.integers(20, 70, 200),
+            "Date": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 99, 200), "D"),
+            "Sex": random.choice(["M", "F"], 200),
+            "PCR test": np.where(positive, "positive", "negative"),
+            "Ct value": random.normal(38 - 15 * positive).round(1),
+        }
+    )
+    assert not shape(saved(frame))[1].steps
+
+
+def test_two_measurements_at_each_phase_are_no_long_export(saved):
+    random, late = np.random.default_rng(0), np.arange(180) % 3
+    frame = pd.DataFrame(
+        {"Patient ID": np.arange(180) // 3, "Phase": np.array(["pre", "mid", "post"])[late]}
+    )
+    frame["Pulse"], frame["Hb"] = (
+        random.integers(60, 70, 180) + 30 * late,
+        random.integers(99, 160, 180),
+    )
+    assert not shape(saved(frame))[1].steps

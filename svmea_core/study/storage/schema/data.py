@@ -2,7 +2,7 @@
 
 RECORDS = {
     "Dataset": "table choices shaping",
-    "Shaping": "export options steps flow questions unmatched changing bundles written",
+    "Shaping": "export options steps flow questions unmatched changing bundles ties written",
     "ShapeOptions": """
         patient_id join visits within only columns conversions same_ids day_first skip
     """,
