@@ -8,6 +8,7 @@ from svmea_core.study.panels import picked
 from svmea_core.ui.display import show
 from svmea_core.ui.evidence.todays_practice import ask_today, require_today
 from svmea_core.ui.panels.forming_front import require_front
+from svmea_core.ui.prototypes.card import show_card
 from svmea_core.ui.session import require_study
 from svmea_core.ui.tabs import show_folds
 from svmea_core.views.evidence.verdict import answer_view, orders_view, reasons_view
@@ -19,9 +20,12 @@ require_front(study)
 require_today(study)
 
 show(answer_view(study, picked(study)), [front_block(study)], reasons_view(study, picked(study)))
+card = st.container()
 show_folds(
     {
         "What is done today, and the loss you would accept": partial(ask_today, study),
         "The bill and the scores": partial(orders_view, study),
     }
 )
+with card:  # last, since the page stops here until the card is ready
+    show_card(study)

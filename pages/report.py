@@ -12,6 +12,7 @@ from svmea_core.ui.display import show
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.jobs import require_results
 from svmea_core.ui.panels.forming_front import require_front
+from svmea_core.ui.prototypes.card import offer_card
 from svmea_core.ui.saving import file_name, offer_save
 from svmea_core.ui.session import require_study
 from svmea_core.views.evidence.verdict import answer_view
@@ -23,7 +24,7 @@ require_results(REPORT_STEPS, "Prepare the report")
 
 show(answer_view(study, picked(study)))
 
-report, whole, prototypes = st.columns(3, border=True)
+(report, card), (whole, prototypes) = st.columns(2, border=True), st.columns(2, border=True)
 with report:
     offer_download(
         "Download the report",
@@ -33,6 +34,9 @@ with report:
         icon=":material/description:",
     )
     st.markdown("One page for the committee, then the detail for a statistician. No patient rows.")
+with card:
+    offer_card(study)
+    st.markdown("A page to print, with a calculator for a phone. No patient rows.")
 with whole:
     offer_save("report")
     st.markdown("Everything, to open again later. It holds your patients' rows.")

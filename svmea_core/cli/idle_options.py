@@ -1,5 +1,6 @@
 """Say so when an option cannot have any effect on this table. None is ignored in silence."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from svmea_core.cli.output import note
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
     from svmea_core.data.table import Table
 
 
-def note_idle(options: dict[str, object], reason: str) -> None:
+def note_idle(options: Mapping[str, object], reason: str) -> None:
     """`options` holds a true value for each option that was given."""
     for option in filter(options.get, options):
         note(f"WARNING: {option} has no effect, because {reason}.")
