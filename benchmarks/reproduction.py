@@ -23,7 +23,7 @@ from svmea_core.evaluation.splits import assign_folds
 from svmea_core.methods.catalogue import FAMILIES
 from svmea_core.methods.learners import Terms
 from svmea_core.methods.paper import NSGA2SVM, GeneticSVM, GridSearchSVM
-from svmea_core.panels.front import find_front
+from svmea_core.panels.nested import validate_front
 from svmea_core.panels.settings import EFFORTS
 from svmea_core.parallel import together
 from svmea_core.svm.recipe import Recipe
@@ -123,10 +123,11 @@ def paper_split(cohort: Cohort, frame: pd.DataFrame, seed: int) -> Work[Figures]
             figures[method, "front"] = 100 * front_accuracy(model, train, test)
             figures[method, "generations"] = model.n_generations_
     recipe, test = Recipe("accuracy", seed=seed), cohort.take(out)
-    front = yield from find_front(cohort.take(~out), Tariff(), recipe, EFFORTS["standard"])
-    half = front.within(UNIT_COST * (len(frame.columns) // 2))
-    for method, index in (("half", half), ("recommended", front.recommended)):
-        model = front.panels[index].model
+    effort = EFFORTS["standard"].for_table(len(train), len(cohort.classes))
+    nested = yield from validate_front(cohort.take(~out), Tariff(), recipe, effort)
+    half = nested.offers[nested.front.within(UNIT_COST * (len(frame.columns) // 2))]
+    for method, offer in (("half", half), ("recommended", nested.recommended)):
+        model = offer.validated.model
         values = model.values_of(test)
         figures |= judged(method, test, model.predict(values), model.probabilities(values))
         figures[method, "attributes"] = len(model.names)
@@ -136,7 +137,7 @@ def paper_split(cohort: Cohort, frame: pd.DataFrame, seed: int) -> Work[Figures]
 def book_split(cohort: Cohort, seed: int) -> Work[Figures]:
     out = left_out(cohort, seed)
     train, test = cohort.take(~out), cohort.take(out)
-    effort = EFFORTS["standard"].for_classes(len(cohort.classes))
+    effort = EFFORTS["standard"].for_table(len(train), len(cohort.classes))
     terms, figures = Terms(Tariff(), Recipe("accuracy", seed=seed), effort), {}
 
     def record(name: str, called: np.ndarray, attributes: int) -> None:
@@ -150,8 +151,8 @@ def book_split(cohort: Cohort, seed: int) -> Work[Figures]:
                 learnt = yield from method.learn(train, terms)
                 scores = learnt.scores(test.select(learnt.reads).values)
                 record(method.name, learnt.diagnoses(scores), len(learnt.uses))
-    front = yield from find_front(train, terms.tariff, terms.recipe, effort)
-    model = front.panels[front.recommended].model
+    nested = yield from validate_front(train, terms.tariff, terms.recipe, effort)
+    model = nested.recommended.validated.model
     record("svmea's recommended panel", model.predict(model.values_of(test)), len(model.names))
     return figures
 

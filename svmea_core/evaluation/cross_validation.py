@@ -63,7 +63,8 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """What a procedure may learn from, and the rows that it is then asked about."""
+    """What a procedure may learn from, as `Cohort.in_order` sorts it, and the rows that it is then
+    asked about."""
 
     number: int  # ALL_ROWS for the fit that is handed over, which has no unseen rows
     training: Cohort
@@ -114,9 +115,11 @@ def in_folds(
     plan: Plan,
     message: str,
     given: Sequence[Any] | None = None,
+    start: int = 0,
 ) -> Work[list[T]]:
-    """As `cross_validate`, without the run on all rows or its entry in `given`."""
-    return _run(procedure, cohort, plan, message, range(plan.count), given)
+    """As `cross_validate`, without the run on all rows or the folds before `start`, and without
+    their entries in `given`."""
+    return _run(procedure, cohort, plan, message, range(start, plan.count), given)
 
 
 def _run(
@@ -127,17 +130,23 @@ def _run(
     numbers: range,
     given: Sequence[Any] | None,
 ) -> Work[list[T]]:
+    order = cohort.order
     extras = [()] * len(numbers) if given is None else [(each,) for each in given]
     tasks = [
-        partial(_in_fold, procedure, cohort, number, plan.unseen(number), *extra)
+        partial(_in_fold, procedure, cohort, order, number, plan.unseen(number), *extra)
         for number, extra in zip(numbers, extras, strict=True)
     ]
     return together(tasks, message)
 
 
 def _in_fold(
-    procedure: Callable[..., Work[T]], cohort: Cohort, number: int, out: np.ndarray, *extra: Any
+    procedure: Callable[..., Work[T]],
+    cohort: Cohort,
+    order: np.ndarray,
+    number: int,
+    out: np.ndarray,
+    *extra: Any,
 ) -> Work[T]:
     """The rows are copied here, so that only the folds under way hold a copy."""
-    training = cohort.take(~out) if out.any() else cohort
+    training = cohort.take(order[~out[order]])
     return procedure(Fold(number, training, cohort.take(out)), *extra)

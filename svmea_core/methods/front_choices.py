@@ -9,8 +9,7 @@ from sklearn.metrics import mutual_info_score
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.cross_validation import Fold, Plan, cross_validate
-from svmea_core.panels.front import Front
-from svmea_core.panels.nested import NestedFront
+from svmea_core.panels.front import Front, NestedFront
 from svmea_core.panels.settings import Effort
 from svmea_core.panels.tuning import tuned_model
 from svmea_core.svm.model import Tested, Validated, pool
@@ -31,7 +30,8 @@ def weighted_choice(costs: np.ndarray, scores: np.ndarray, score_weight: float) 
 
 def frequencies(front: Front) -> Counter[str]:
     """How many of the front's panels each attribute is in."""
-    return Counter(name for panel in front.panels for name in panel.model.names)
+    searched = set(front.scored.names)
+    return Counter(n for panel in front.panels for n in panel.model.names if n in searched)
 
 
 def information_gains(cohort: Cohort, names: Sequence[str]) -> np.ndarray:

@@ -12,8 +12,9 @@ from svmea_core.evaluation.cross_validation import Fold, cross_validate
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import share_below
 from svmea_core.methods.learners import Learner, Terms
-from svmea_core.panels.front import find_front
 from svmea_core.panels.nested import outer_plan
+from svmea_core.panels.pareto import search_panels
+from svmea_core.panels.space import SearchSpace
 from svmea_core.work import Progress, T, Work, portion
 
 _BLOCK = 2000  # rows scored between chances to cancel
@@ -47,13 +48,14 @@ def _timed(work: Work[T]) -> Work[tuple[T, float]]:
 
 def time_search(cohort: Cohort, terms: Terms) -> Work[float]:
     """The processor seconds of svmea's own search on all rows."""
-    _, seconds = yield from _timed(find_front(cohort, terms.tariff, terms.recipe, terms.effort))
+    space = SearchSpace.of(cohort, terms.tariff, terms.recipe, terms.effort.rows)
+    _, seconds = yield from _timed(search_panels(space, terms.effort.candidates, terms.recipe.seed))
     return seconds
 
 
 def run_trial(learn: Learner, cohort: Cohort, terms: Terms, message: str) -> Work[Trial]:
     """Learn from all rows, and again without each fold, preprocessing and selection included."""
-    plan = outer_plan(cohort, terms.recipe, terms.effort)
+    plan = outer_plan(cohort, terms.recipe, terms.effort).first(1)  # some methods are slow
     parts = yield from cross_validate(partial(_learn_and_test, learn, terms), cohort, plan, message)
     return Trial(
         plan.record(cohort, [(part.scores, part.predictions) for part in parts.folds]),

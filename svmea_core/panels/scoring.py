@@ -10,6 +10,8 @@ import numpy as np
 from svmea_core.evaluation.calibration import calibrate_each
 from svmea_core.evaluation.metrics import share_below
 from svmea_core.svm.fitting import Training
+from svmea_core.svm.model import Model
+from svmea_core.svm.recipe import Recipe
 
 LOWEST_TUNING = np.array([-3, -7], np.int8)
 HIGHEST_TUNING = np.array([8, 3], np.int8)
@@ -64,13 +66,34 @@ class Scorer:
         probabilities = calibrate_each(
             self.decisions(genomes), labels, training.codes, weights, recipe.spec.scheme == "dag"
         )
-        if recipe.objective == "auc":
-            return np.array([_mean_auc(each, labels) for each in probabilities])
-        if recipe.objective == "specificity":
-            positive = training.cohort.positive
-            risks = probabilities[:, :, positive]
-            return _specificities(risks, labels == positive, recipe.required_sensitivity)
-        return brier_accuracy(probabilities, labels, weights[labels])
+        return smooth_scores(probabilities, labels, weights, training.cohort.positive, recipe)
+
+
+def smooth_scores(
+    probabilities: np.ndarray,
+    labels: np.ndarray,
+    class_weights: np.ndarray,
+    positive: int,
+    recipe: Recipe,
+) -> np.ndarray:
+    """The search score of (candidates, rows, classes) probabilities at these class weights."""
+    if recipe.objective == "auc":
+        return np.array([_mean_auc(each, labels) for each in probabilities])
+    if recipe.objective == "specificity":
+        risks = probabilities[:, :, positive]
+        return _specificities(risks, labels == positive, recipe.required_sensitivity)
+    return brier_accuracy(probabilities, labels, class_weights[labels])
+
+
+def smooth_score(
+    probabilities: np.ndarray, labels: np.ndarray, model: Model, recipe: Recipe
+) -> float:
+    """The search score of probabilities that are calibrated to the model's priors."""
+    counts = np.bincount(labels, minlength=len(model.priors))
+    weights = recipe.class_weights(model.priors, counts)
+    weighted = probabilities * (weights * counts / np.maximum(model.priors, 1e-9))
+    weighted /= weighted.sum(axis=1, keepdims=True)
+    return float(smooth_scores(weighted[None], labels, weights, model.positive, recipe)[0])
 
 
 def brier_accuracy(

@@ -1,13 +1,27 @@
-"""How well each attribute does alone, to seed a search and to narrow a wide table."""
+"""Which attributes a search looks at, and how well each does alone."""
 
 import numpy as np
 from scipy.special import chdtrc
 
+from svmea_core.data.cohort import Cohort
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.svm.fitting import Training
 
 MOST_ATTRIBUTES = 100
 FEWEST_ATTRIBUTES = 3
+LEAST_MEASURED = 0.5  # of the rows
+
+
+def rarely_measured(cohort: Cohort, tariff: Tariff) -> tuple[str, ...]:
+    """The optional tests that most rows lack, unless that is true of every test.
+
+    A score with such a test rests mostly on filled-in values, and on who was chosen to have it.
+    """
+    rare = np.isnan(cohort.values).mean(axis=0) > 1 - LEAST_MEASURED
+    if rare.all() or not rare.any():
+        return ()
+    rare &= ~tariff.pricing(cohort.names).always
+    return tuple(name for name, is_rare in zip(cohort.names, rare, strict=True) if is_rare)
 
 
 def relevance(training: Training) -> np.ndarray:
@@ -21,19 +35,21 @@ def relevance(training: Training) -> np.ndarray:
     return np.bincount(owners, between) / np.maximum(np.bincount(owners, total), 1e-12)
 
 
+def chances(training: Training, merit: np.ndarray) -> np.ndarray:
+    """How often a useless attribute would reach each attribute's relevance."""
+    weights = training.class_weights[training.cohort.labels]
+    rows = weights.sum() ** 2 / (weights**2).sum()
+    columns = np.maximum(training.encoder.widths - 1, 1)
+    return chdtrc((len(training.counts) - 1) * columns, rows * merit * columns)
+
+
 def _beyond_chance(training: Training, merit: np.ndarray) -> np.ndarray:
     """The attributes that stand out, by a bar that rises with the table's width.
 
     The search's inner folds cannot tell that an attribute passed by luck, and would collect every
     such one. At this bar about 100² / width pass by luck: one in a table of 10,000.
     """
-    weights = training.class_weights[training.cohort.labels]
-    rows, columns = (
-        weights.sum() ** 2 / (weights**2).sum(),
-        np.maximum(training.encoder.widths - 1, 1),
-    )
-    chance = chdtrc((len(training.counts) - 1) * columns, rows * merit * columns)
-    standing_out = chance <= (MOST_ATTRIBUTES / len(merit)) ** 2
+    standing_out = chances(training, merit) <= (MOST_ATTRIBUTES / len(merit)) ** 2
     standing_out[np.argsort(-merit)[:FEWEST_ATTRIBUTES]] = True
     return standing_out
 
@@ -43,8 +59,8 @@ def screen(training: Training, tariff: Tariff) -> tuple[str, ...]:
     cheapest (so that every budget buys something) and those that are always taken."""
     names = training.cohort.names
     merit = relevance(training)
-    prices = np.array([tariff.cost([name]) for name in names])
-    keep = tariff.pricing(names).always
+    pricing = tariff.pricing(names)
+    prices, keep = pricing.base + pricing.own + pricing.incurs @ pricing.shared, pricing.always
     keep[np.lexsort((-merit, prices))[0]] = True
     by_merit, by_value = np.argsort(-merit), np.argsort(-merit / (prices + 1))
     alternating = np.column_stack([by_merit, by_value]).ravel()

@@ -1,25 +1,45 @@
-"""How hard a search works."""
+"""How hard a search works, and the user's changes to what it found."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
 
 EffortName = Literal["quick", "standard", "thorough"]
 
+REPEATED_ROWS = 2400  # a smaller table is split again until about this many rows were held out
+FEWEST_CANDIDATES = 40
+FOLDS_SHARE = 0.5  # of the candidates: what a fold's searches get over all the repeats
+
 
 @dataclass(frozen=True)
 class Effort:
-    candidates: int  # scored in each search
+    candidates: int  # scored in the search on all rows
     rows: int  # a larger training set is subsampled for the search
     outer_folds: int
     repeats: int = 1  # of the whole cross-validation, each with other folds
 
-    def for_classes(self, count: int) -> "Effort":
-        """A candidate costs an SVM per pair of classes, so many classes get fewer candidates."""
-        return replace(self, candidates=round(self.candidates * min(1, 8 / count)))
+    def fold_candidates(self, orders: int) -> int:
+        """Repeats share the candidates: many short searches tell more than a few long ones."""
+        worthwhile = min(self.candidates, 2 * 2**orders)
+        return max(round(FOLDS_SHARE * worthwhile / self.repeats), FEWEST_CANDIDATES)
+
+    def for_table(self, rows: int, classes: int) -> "Effort":
+        """A large table needs fewer repeats. A candidate costs an SVM per pair of classes, so
+        many classes get fewer candidates, and fewer repeats to share them."""
+        share = min(1, 8 / classes)
+        repeats = max(round(share * min(self.repeats, REPEATED_ROWS / rows)), 1)
+        return replace(self, candidates=round(share * self.candidates), repeats=repeats)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A panel that a search chose, and what the user made of it."""
+
+    origin: tuple[str, ...]
+    result: tuple[str, ...]
 
 
 EFFORTS: dict[EffortName, Effort] = {
-    "quick": Effort(candidates=300, rows=600, outer_folds=5),
-    "standard": Effort(candidates=1000, rows=1200, outer_folds=5),
-    "thorough": Effort(candidates=3000, rows=2400, outer_folds=10),
+    "quick": Effort(candidates=300, rows=600, outer_folds=5, repeats=2),
+    "standard": Effort(candidates=1000, rows=1200, outer_folds=5, repeats=5),
+    "thorough": Effort(candidates=3000, rows=2400, outer_folds=10, repeats=5),
 }

@@ -5,12 +5,14 @@ import pytest
 
 from svmea_core import FRONT, estimate, workers
 from svmea_core.data.tariff.prices import Tariff
+from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.panels import nested
+from svmea_core.panels.pareto import pareto_set
 from svmea_core.panels.settings import EFFORTS, Effort
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import finish
 
-TINY = Effort(candidates=60, rows=600, outer_folds=5)
+TINY = Effort(candidates=60, rows=600, outer_folds=5, repeats=2)
 
 
 def search(cohort, effort=TINY):
@@ -27,28 +29,51 @@ def cohort(make_cohort):
 def test_shuffled_labels_score_chance_though_the_search_is_fooled(make_cohort):
     rng = np.random.default_rng(0)
     noise = make_cohort(rng.normal(size=(300, 100)), rng.permutation(300) % 2)
-    result = search(noise, EFFORTS["standard"])
+    result = search(noise, EFFORTS["quick"])
     scores = [estimate(offer.validated.held_out, "balanced_accuracy") for offer in result.offers]
-    recommended = scores[result.front.recommended]
+    recommended = scores[result.offers.index(result.recommended)]
     assert recommended.low < 0.5 < recommended.high
     assert np.mean([score.value for score in scores]) == pytest.approx(0.5, abs=0.05)
-    assert result.recommended.search_score > 0.65
+    assert (
+        max(estimate(offer.own.held_out, "balanced_accuracy").value for offer in result.offers)
+        > 0.6
+    )
 
 
 def test_a_folds_search_is_blind_to_the_rows_it_holds_out(cohort, monkeypatch):
     plan = nested.outer_plan(cohort, Recipe(), TINY)
-    folds = plan.folds[0]
     monkeypatch.setattr(nested, "outer_plan", lambda *_: plan)
+    out = plan.unseen(0)
     spoilt = replace(
         cohort,
-        values=np.where(folds[:, None] == 0, 99.0, cohort.values),
-        labels=np.where(folds == 0, 1 - cohort.labels, cohort.labels),
+        values=np.where(out[:, None], 99.0, cohort.values),
+        labels=np.where(out, 1 - cohort.labels, cohort.labels),
     )
     before, after = (search(each).fold_fronts[0] for each in (cohort, spoilt))
-    for one, other in zip(before.panels, after.panels, strict=True):
-        values = one.model.values_of(cohort)
-        assert (one.model.probabilities(values) == other.model.probabilities(values)).all()
-        assert (one.model.thresholds == other.model.thresholds).all()
+    assert (before.scored.genomes == after.scored.genomes).all()
+    assert (before.scored.scores == after.scored.scores).all()
+    # Only the tiers' costs come from all rows.
+    others, points = (
+        {p.model.names: p.model for p in after.panels},
+        pareto_set(before.scored, Tariff()),
+    )
+    shared = [panel for panel in before.panels[:-1] if panel.model.names in others]
+    assert shared
+    for panel in shared:
+        one, other = panel.model, others[panel.model.names]
+        assert one.names == points.within(panel.cost).names
+        values = one.values_of(cohort)
+        assert (one.probabilities(values) == other.probabilities(values)).all()
+        assert (one.thresholds == other.thresholds).all()
+
+
+def test_the_first_splits_front_is_shown_while_the_repeats_run(cohort):
+    seen = []
+    work = nested.validate_front(cohort, Tariff(), Recipe(), replace(TINY, repeats=3))
+    front = finish(work, lambda progress: seen.append(progress.snapshot))
+    forming = [each for each in seen if isinstance(each, nested.FormingFront)]
+    assert [(each.repeats, each.planned) for each in forming] == [(1, 3), (2, 3)]
+    assert front.recommended.validated.held_out.repeats == 3
 
 
 def test_the_number_of_workers_changes_nothing(cohort):
@@ -68,7 +93,9 @@ def test_each_prediction_comes_from_an_affordable_model_that_never_saw_the_row(h
     for offer in heart_study[FRONT].offers:
         held_out = offer.validated.held_out
         for fold, model in enumerate(offer.validated.fold_models):
-            out = held_out.folds == fold
+            out = Plan.of(held_out).unseen(fold)
             assert heart_study.tariff.cost(model.names) <= offer.cost
             assert not set(model.inner.rows) & set(cohort.rows[out])
-            assert (model.predict(model.values_of(cohort)[out]) == held_out.predictions[out]).all()
+            said = held_out.predictions[held_out.folds == fold]
+            assert (model.predict(model.values_of(cohort)[out]) == said).all()
+        assert {model.names for model in offer.own.models} == {offer.names}

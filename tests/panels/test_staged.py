@@ -12,6 +12,7 @@ from svmea_core.errors import InputError
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.evaluation.operating import OperatingPoint
 from svmea_core.panels.staged.charging import stage_prices
+from svmea_core.panels.staged.nested import stage_records
 from svmea_core.panels.staged.protocol import follow
 from svmea_core.panels.staged.search import ProtocolSearch
 from svmea_core.panels.staged.settings import StagingSettings
@@ -64,7 +65,7 @@ def screening():
     """A rare disease in more rows than the inner sample holds. A cheap test clears most people."""
     rng = np.random.default_rng(0)
     ill = rng.random(4500) < 0.1
-    cheap, dear = rng.normal(size=(2, 4500)) + np.outer([2, 3], ill)
+    cheap, dear = rng.normal(size=(2, 4500)) + np.outer([3, 3], ill)
     return study_of({"cheap": cheap, "dear": dear}, ill)
 
 
@@ -89,7 +90,7 @@ def test_a_bundle_is_paid_once_even_with_new_visits():
 def test_planned_shares_and_costs_are_those_of_walking_patients_through(heart_study, new_visits):
     settings = StagingSettings(new_visits=new_visits)
     front = heart_study[svmea.FRONT].front
-    search = ProtocolSearch(front, heart_study.tariff, settings, OperatingPoint())
+    search = ProtocolSearch(front, 0, heart_study.tariff, settings, OperatingPoint())
     plans = finish(search.plans())
     assert set(plans["length"]) == {1, 2, 3}
     for plan in plans[:: len(plans) // 60]:
@@ -143,16 +144,16 @@ def test_a_useless_cheap_test_gains_nothing_and_the_page_says_so():
     assert gain_sentence(study).startswith("Staging gains nothing")
 
 
-def test_on_noise_the_search_is_fooled_and_the_held_out_scores_are_not():
-    searched, held_out = [], []
+def test_on_noise_the_stages_own_record_is_fooled_and_the_reported_one_is_not():
+    own, reported = [], []
     for seed in range(3):
         rng = np.random.default_rng(seed)
         columns = {f"x{index}": rng.normal(size=80) for index in range(25)}
         offers = study_of(columns, np.arange(80) % 2 == 0, Tariff())[STAGED].offers
-        searched += [offer.search_score for offer in offers if offer.staged]
-        held_out += [estimate(o.held_out, "accuracy").value for o in offers if o.staged]
-    assert np.mean(searched) > 0.62
-    assert np.mean(held_out) < 0.56
+        own += [estimate(offer.own, "accuracy").value for offer in offers]
+        reported += [estimate(offer.held_out, "accuracy").value for offer in offers]
+    assert np.mean(own) > 0.58
+    assert np.mean(reported) < 0.56
 
 
 def test_a_one_stage_protocol_has_its_panels_record(heart_study):
@@ -179,5 +180,16 @@ def test_the_result_does_not_depend_on_the_workers(heart_study):
         with svmea.workers(jobs):
             runs.append(without.run(STAGED)[STAGED].offers)
     for one, two in zip(*runs, strict=True):
-        assert (one.spent == two.spent).all()
+        assert (one.stopped == two.stopped).all()
         assert (one.held_out.predictions == two.held_out.predictions).all()
+
+
+def test_a_protocols_cost_is_that_of_its_own_stages(heart_study, screening):
+    for study in (heart_study, screening):
+        for offer in study[STAGED].offers:
+            protocol, shares = offer.protocol, [record.share for record in stage_records(offer)]
+            assert offer.cost == pytest.approx(protocol.running_costs @ shares, abs=0.51)
+            assert protocol.stages[0].price <= offer.cost <= protocol.worst_cost
+    offer = screening[STAGED].recommended
+    paid = svmea.predict_staged(screening, screening.data.table)["cost"].mean()
+    assert offer.cost / 100 == pytest.approx(paid, abs=0.01)

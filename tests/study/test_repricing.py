@@ -4,7 +4,7 @@ import pytest
 
 import svmea_core as svmea
 from svmea_core.panels.scoring import Scorer
-from svmea_core.study.steps.front import provisional_front
+from svmea_core.study.steps.front import pareto_panels
 
 
 @pytest.fixture
@@ -19,11 +19,11 @@ def repriced(heart_study):
 
 
 def test_scored_panels_are_ranked_at_the_new_prices(repriced):
-    front = provisional_front(repriced)
-    costs = [repriced.tariff.cost(names) for names in front.panels]
+    front = pareto_panels(repriced)
+    costs = [repriced.tariff.cost(panel.names) for panel in front.panels]
     assert costs == sorted(costs) == front.snapshot.costs[front.snapshot.front].tolist()
-    assert front.panels[0] == ("Thallium scan",)
-    assert provisional_front(replace(repriced, settings=svmea.Settings(seed=3))) is None
+    assert front.panels[0].names == ("Thallium scan",)
+    assert pareto_panels(replace(repriced, settings=svmea.Settings(seed=3))) is None
 
 
 def test_a_new_search_reuses_the_scores_and_finds_what_a_fresh_one_does(heart_study, monkeypatch):
@@ -48,3 +48,13 @@ def test_searching_on_the_count_still_prices_the_panels(heart_study):
     sizes = [len(panel.names) for panel in svmea.offered_panels(study)]
     assert sizes == sorted(set(sizes))
     assert svmea.picked(study).cost == study.tariff.cost(svmea.picked(study).names)
+
+
+def test_a_price_edit_keeps_the_pick_and_its_prototypes(heart_study):
+    fees = dict.fromkeys(heart_study.tariff.fees, 500)
+    edited = replace(heart_study, tariff=replace(heart_study.tariff, fees=fees))
+    before, after = svmea.picked(heart_study), svmea.picked(edited)
+    assert edited.cause(svmea.FRONT) == "the prices"
+    assert (after.names, after.score) == (before.names, before.score)
+    assert after.cost == edited.tariff.cost(before.names) != before.cost
+    assert edited[svmea.PROTOTYPES] is heart_study[svmea.PROTOTYPES]

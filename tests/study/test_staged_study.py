@@ -116,7 +116,8 @@ def test_a_budget_caps_the_mean_cost(study):
     for budget in (100, 2_000, 10_000):
         offer = picked_protocol(protocol_within(study, budget))
         assert max(offer.cost, offer.planned_cost) <= budget
-    assert picked_protocol(protocol_within(study, 10**6)) is study[STAGED].offers[-1]
+    best = max(study[STAGED].offers, key=lambda offer: offer.search_score)
+    assert picked_protocol(protocol_within(study, 10**6)) is best
     with pytest.raises(InputError, match="No protocol fits"):
         protocol_within(study, 50)
 

@@ -4,7 +4,7 @@ Every chain of up to three of the front's panels is tried at every level of cut-
 arithmetic on the cross-validated probabilities that the panels already hold, so nothing is fitted.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from svmea_core.data.tariff.prices import BillLine, Tariff
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
-from svmea_core.panels.front import LEAST_GAIN, Front
+from svmea_core.panels.front import Front
 from svmea_core.panels.staged.charging import stage_prices
 from svmea_core.panels.staged.protocol import UNDECIDED, Protocol, Stage, follow
 from svmea_core.panels.staged.settings import MOST_STAGES, StagingSettings
@@ -22,7 +22,8 @@ from svmea_core.work import Progress, Work
 
 # One level sets all of a stage's cut-offs: 0 decides nobody and 1 everybody. A single coarse dial
 # leaves little to overfit, however many classes there are.
-LEVELS = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85])
+LEVELS = np.append(np.geomspace(0.01, 0.3, 14), [0.4, 0.5, 0.6, 0.7, 0.85])
+STAGE_PENALTY = 0.001  # the search score that each further wait must be worth
 LEAST_DECIDED = 0.05  # an early stage decides at least this share of all patients
 LEAST_PASSED = 0.02  # and at least this share reaches the last
 LEAST_SPARED = 0.02  # of the recommended panel's cost: what holding tests back a stage must save
@@ -50,10 +51,13 @@ def cutoffs(levels: np.ndarray | float, thresholds: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True, eq=False)
 class ProtocolSearch:
     front: Front
+    recommended: int  # the front's panel that protocols are measured against
     tariff: Tariff
     settings: StagingSettings
     point: OperatingPoint
     ranking: bool = False  # the score is an AUC, which every change in a probability bears on
+    # The prices of each chain of panels. The copies made for the folds share it.
+    priced: dict[tuple[tuple[str, ...], ...], list[int]] = field(default_factory=dict)
 
     def plans(self) -> Work[np.ndarray]:
         """Every plan worth a thought, the fixed panels first and in the front's order."""
@@ -88,6 +92,10 @@ class ProtocolSearch:
         return [panel.model.at(self.point) for panel in self.front.panels]
 
     @cached_property
+    def _names(self) -> list[tuple[str, ...]]:
+        return [model.names for model in self._models]
+
+    @cached_property
     def _taken(self) -> list[tuple[BillLine, ...]]:
         return [self.tariff.items(model.names) for model in self._models]
 
@@ -105,8 +113,11 @@ class ProtocolSearch:
         return {"sensitivity": ill, "specificity": ~ill}.get(self.point.aim)
 
     def _prices(self, panels: tuple[int, ...]) -> list[int]:
-        bills = [self._taken[index] for index in panels]
-        return stage_prices(self.tariff, bills, self.settings.new_visits)
+        chain = tuple(self._names[index] for index in panels)
+        if chain not in self.priced:
+            bills = [self._taken[index] for index in panels]
+            self.priced[chain] = stage_prices(self.tariff, bills, self.settings.new_visits)
+        return self.priced[chain]
 
     def _ending_in(self, last: int) -> list[np.ndarray]:
         # Axes: the early panel, its level, the row.
@@ -152,7 +163,7 @@ class ProtocolSearch:
             regret = worth.max(axis=1) - worth[rows, calls]
         losses = self._weights * (regret + 1e-9)
         scale = (panels[last].search_score - panels[first].search_score) / losses.sum()
-        losses *= scale if self.ranking else max(scale, 1)
+        losses *= max(scale, 0 if self.ranking else 1)
         allowed = np.ones(len(LEVELS), bool)
         if (guarded := self._guarded) is not None:
             wrong = guarded & ((calls == model.positive) != (model.inner.labels == model.positive))
@@ -176,7 +187,7 @@ class ProtocolSearch:
         early = len(panels)
         reaching = np.column_stack([np.ones(len(losses)), *onward])
         shares = -np.diff(reaching, append=0)
-        least = LEAST_SPARED * self._prices((self.front.recommended,))[0]
+        least = LEAST_SPARED * self._prices((self.recommended,))[0]
         spared = shares[:, :early] * prices[:, 1:]
         kept = ((shares[:, :early] >= LEAST_DECIDED) & (spared > least)).all(axis=1)
         plans = np.zeros(kept.sum(), PLAN)
@@ -185,7 +196,7 @@ class ProtocolSearch:
         plans["levels"][:, :early] = LEVELS[np.column_stack(levels)[kept]]
         plans["shares"][:, : early + 1] = shares[kept]
         plans["cost"] = np.rint((reaching * prices)[kept].sum(axis=1))
-        plans["score"] = self.front.panels[last].search_score - losses[kept] - LEAST_GAIN * early
+        plans["score"] = self.front.panels[last].search_score - losses[kept] - STAGE_PENALTY * early
         return plans
 
     def _holding_target(self, early: list[Stage], last: Model) -> Model:

@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 from svmea_core.data.tariff.prices import Tariff
-from svmea_core.panels.nested import NestedFront, validate_front
-from svmea_core.panels.repricing import Repriced, reprice
+from svmea_core.memo import memoised
+from svmea_core.panels.front import NestedFront
+from svmea_core.panels.nested import validate_front
+from svmea_core.panels.pareto import ParetoSet, pareto_set
+from svmea_core.panels.screening import rarely_measured
 from svmea_core.study.inputs import COUNTING, PRICES, Input
 from svmea_core.study.steps.svm import SVM, effort, orderable_cohort
-from svmea_core.study.study import Step, Study
+from svmea_core.study.study import Result, Step, Study
 from svmea_core.work import Work
 
 
@@ -33,16 +36,43 @@ def _earlier_search(study: Study) -> NestedFront | None:
 def _search(study: Study) -> Work[NestedFront]:
     earlier = _earlier_search(study)
     known = [front.scored for front in (earlier.front, *earlier.fold_fronts)] if earlier else []
-    nested = yield from validate_front(
-        orderable_cohort(study), search_tariff(study), study.settings.recipe, effort(study), known
-    )
+    cohort, tariff, recipe = orderable_cohort(study), search_tariff(study), study.settings.recipe
+    whole = None if study.result(SVM) in study.earlier_results else study[SVM]
+    nested = yield from validate_front(cohort, tariff, recipe, effort(study), whole, known)
     return replace(nested, basis=_basis(study))
 
 
-def provisional_front(study: Study) -> Repriced | None:
-    """After a change of prices, the panels already scored, ranked at the new ones."""
-    earlier = _earlier_search(study)
-    return reprice(earlier.front.scored, search_tariff(study)) if earlier else None
+@memoised
+def standing_search(study: Study) -> Result | None:
+    """The current search, or else the latest that differs only in its prices. Scores do not
+    depend on prices, so its panels and their records still hold."""
+    searches = (result for result in reversed(study.results) if result.step == FRONT.name)
+    repriced = (each for each in searches if {*study.differing(each.inputs)} <= {PRICES, COUNTING})
+    return study.result(FRONT) or next(repriced, None)
+
+
+def standing_front(study: Study) -> NestedFront | None:
+    search = standing_search(study)
+    return search.value if search else None
+
+
+@memoised
+def pareto_panels(study: Study) -> ParetoSet | None:
+    """The full Pareto set of the search on all rows, at the present prices.
+
+    After a change of prices it is provisional: nothing looked for what they make attractive.
+    """
+    front = standing_front(study) or _earlier_search(study)
+    found = front and pareto_set(front.front.scored, search_tariff(study))
+    return found if found and found.panels else None
+
+
+@memoised
+def rare_tests(study: Study) -> dict[str, int]:
+    """The tests that the search leaves out, each with the number of patients who had it."""
+    cohort = orderable_cohort(study)
+    names = rarely_measured(cohort, search_tariff(study))
+    return {name: cohort.select([name]).measured[0] for name in names}
 
 
 FRONT = Step(
@@ -50,7 +80,7 @@ FRONT = Step(
     NestedFront,
     inputs=lambda study: (*SVM.inputs(study), COUNTING, *_prices(study)),
     compute=_search,
-    companions=(SVM,),
+    needs=lambda study: (SVM,),
     leads=True,  # without a front, the model to explain is that of all tests
     weight=12,
     effort=effort,

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from svmea_core.errors import InputError
-from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.panels.staged.nested import ProtocolFront, ProtocolOffer, validate_protocols
 from svmea_core.panels.staged.protocol import Outcome, Stage, follow
 from svmea_core.panels.staged.search import ProtocolSearch
@@ -19,18 +18,15 @@ from svmea_core.work import Work
 
 def _design(study: Study) -> Work[ProtocolFront]:
     nested, settings = study[FRONT], study.settings
-    search, *in_folds = (
-        ProtocolSearch(
-            front,
-            study.tariff,
-            settings.staging,
-            settings.operating_point,
-            ranking=settings.metric == "auc",
-        )
-        for front in (nested.front, *nested.fold_fronts)
+    search = ProtocolSearch(
+        nested.front,
+        nested.offers.index(nested.recommended),
+        study.tariff,
+        settings.staging,
+        settings.operating_point,
+        ranking=settings.metric == "auc",
     )
-    plan = Plan.of(nested.recommended.validated.held_out)
-    return validate_protocols(study.cohort, plan, search, in_folds)
+    return validate_protocols(study.cohort, nested, search, settings.recipe)
 
 
 _STAGES = setting("stages", "the number of stages", int, "staging.most_stages")

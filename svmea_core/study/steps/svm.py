@@ -1,6 +1,9 @@
 """The step that tunes and validates the SVM on all tests."""
 
+from collections.abc import Iterable
+
 from svmea_core.data.cohort import Cohort
+from svmea_core.data.names import listed, match_names
 from svmea_core.errors import InputError
 from svmea_core.memo import memoised
 from svmea_core.panels.nested import validate_svm
@@ -13,8 +16,11 @@ from svmea_core.work import Work
 
 @memoised
 def orderable(study: Study) -> tuple[str, ...]:
-    """The attributes that the tariff lets anyone order: "all tests"."""
-    return study.tariff.offered(study.cohort.names)
+    """The attributes that the tariff lets anyone order: "all tests".
+
+    They are sorted, so that the order of the table's columns changes no result.
+    """
+    return study.tariff.offered(sorted(study.cohort.names))
 
 
 def orderable_cohort(study: Study) -> Cohort:
@@ -26,8 +32,31 @@ def orderable_cohort(study: Study) -> Cohort:
     return study.cohort.select(names)
 
 
+def tests_named(study: Study, typed: Iterable[str]) -> tuple[str, ...]:
+    """The attributes that a user means by these names of tests or of bundles."""
+    typed, offered = [typed] if isinstance(typed, str) else list(typed), orderable(study)
+    meanings = {line.item: line.values for line in study.tariff.items(offered)}
+    meanings |= {name: (name,) for name in study.cohort.names}
+    found = match_names(typed, meanings)
+    if unknown := [name for name in typed if name not in found]:
+        raise InputError(
+            f"The study has no test called {listed(unknown)}. Choose from {listed(offered)}."
+        )
+    tests = {test for name in found.values() for test in meanings[name]} & {*study.cohort.names}
+    if unpriced := sorted(tests.difference(offered)):
+        raise InputError(f"The tariff does not offer {listed(unpriced)}. Give each a price.")
+    if not tests:
+        raise InputError("A panel needs at least one test.")
+    return tuple(sorted(tests))
+
+
 def effort(study: Study) -> Effort:
-    return EFFORTS[study.settings.effort].for_classes(len(study.cohort.classes))
+    return EFFORTS[study.settings.effort].for_table(len(study.cohort), len(study.cohort.classes))
+
+
+def validate_tests(study: Study, names: Iterable[str]) -> Work[Validated]:
+    """The tuned SVM on just these attributes, in the folds that the whole study shares."""
+    return validate_svm(study.cohort.select(sorted(names)), study.settings.recipe, effort(study))
 
 
 def _train(study: Study) -> Work[Validated]:

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from svmea_core.study.duration import duration
-from svmea_core.study.steps.front import FRONT, provisional_front
-from svmea_core.study.steps.svm import SVM
+from svmea_core.study.steps.front import FRONT, pareto_panels
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show
 from svmea_core.ui.jobs import require_result, running, start
@@ -17,11 +16,10 @@ def require_front(study: Study) -> None:
         _offer_new_prices(study)
         st.markdown(f"The search takes {duration(study, study.settings.effort)}.")
     require_result(FRONT, "Search for panels", live=lambda tried: show(forming_view(study, tried)))
-    require_result(SVM, "Train the SVM on all tests, to compare")
 
 
 def _offer_new_prices(study: Study) -> None:
-    if (repriced := provisional_front(study)) is None:
+    if (repriced := pareto_panels(study)) is None:
         return
     st.warning(
         "**Provisional front.** The prices have changed, so the panels already scored were ranked "

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmea_core.data.names import counted, listed
 from svmea_core.evaluation.metrics import in_sentence
-from svmea_core.panels.front import TOLERANCE
+from svmea_core.panels.curve import SLACK
 from svmea_core.prototypes.extraction import MOST_SYNTHETIC_VALUES
 from svmea_core.prototypes.selection import MOST_ATTRIBUTES
 from svmea_core.study.evidence.today import judged_metric
@@ -59,7 +59,7 @@ def _panels(study: Study) -> Iterator[str]:
         f"{len(study[FRONT].front.scored.scores):,} combinations of tests, C and gamma by "
         f"{INNER_FOLDS}-fold cross-validation, trading a smooth measure of {aim} against {price}."
     )
-    yield f"It recommended the cheapest panel within {in_points(TOLERANCE)} of the best."
+    yield f"It recommended the cheapest panel within {in_points(SLACK)} of the best."
     gamma = f" and gamma = {spec.gamma:.3g}" * (spec.kernel != "linear")
     yield f"The reported model has C = {spec.C:.3g}{gamma}."
     yield f"Thresholds were set on the training rows {_operating_aim(study)}."

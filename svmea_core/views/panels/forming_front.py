@@ -7,17 +7,24 @@ from functools import partial
 import pandas as pd
 
 from svmea_core.data.tariff.prices import Tariff
-from svmea_core.panels.front import SearchSnapshot
-from svmea_core.panels.repricing import Repriced
+from svmea_core.panels.nested import FormingFront
+from svmea_core.panels.pareto import ParetoSet, SearchSnapshot
 from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.study import Study
 from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Table, View
-from svmea_core.views.panels.front import cost_axis
+from svmea_core.views.panels.front import band, cost_axis, score_axis
 from svmea_core.views.theme import ACCENT, MUTED, styled, translucent
 
 
-def forming_view(study: Study, snapshot: SearchSnapshot) -> View:
+def forming_view(study: Study, snapshot: SearchSnapshot | FormingFront) -> View:
+    if isinstance(snapshot, FormingFront):
+        sentence = (
+            f"Held-out scores after {snapshot.repeats} of {snapshot.planned} splits of the "
+            "patients. The front firms up as the rest arrive."
+        )
+        yield Chart(partial(firming_chart, study, snapshot), sentence, "forming front")
+        return
     sentence = (
         f"{len(snapshot.costs):,} panels tried so far. These scores are provisional and "
         "optimistic; held-out scores replace them when the search ends."
@@ -25,7 +32,7 @@ def forming_view(study: Study, snapshot: SearchSnapshot) -> View:
     yield Chart(partial(forming_chart, snapshot, search_tariff(study)), sentence, "forming front")
 
 
-def repriced_view(study: Study, repriced: Repriced) -> View:
+def repriced_view(study: Study, repriced: ParetoSet) -> View:
     yield Chart(
         partial(forming_chart, repriced.snapshot, search_tariff(study)),
         f"{len(repriced.panels)} panels lead at the new prices, by the search's own score.",
@@ -34,7 +41,7 @@ def repriced_view(study: Study, repriced: Repriced) -> View:
     yield Table(provisional_table(study, repriced), "provisional front")
 
 
-def provisional_table(study: Study, repriced: Repriced) -> pd.DataFrame:
+def provisional_table(study: Study, repriced: ParetoSet) -> pd.DataFrame:
     scores = repriced.snapshot.scores[repriced.snapshot.front]
     return pd.DataFrame(
         {
@@ -42,8 +49,22 @@ def provisional_table(study: Study, repriced: Repriced) -> pd.DataFrame:
             "The search's own score": f"{score:.1%}",
             "Tests": ", ".join(names),
         }
-        for names, score in zip(repriced.panels, scores, strict=True)
+        for names, score in zip((each.names for each in repriced.panels), scores, strict=True)
     )
+
+
+def firming_chart(study: Study, forming: FormingFront) -> go.Figure:
+    costs, scores = [cost / 100 for cost in forming.costs], forming.scores
+    line = go.Scatter(
+        x=costs,
+        y=[score.value for score in scores],
+        mode="lines+markers",
+        name="Panels",
+        line={"color": ACCENT, "width": 1.5},
+        hoverinfo="skip",
+    )
+    axes = {"xaxis": cost_axis(search_tariff(study), forming.costs), "yaxis": score_axis(study)}
+    return styled(go.Figure([band(costs, scores), line]), height=420, **axes)
 
 
 def forming_chart(snapshot: SearchSnapshot, tariff: Tariff) -> go.Figure:

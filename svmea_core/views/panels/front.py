@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.tariff.prices import Tariff
-from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
+from svmea_core.evaluation.intervals import Estimate
+from svmea_core.evaluation.metrics import METRIC_NAMES
 from svmea_core.memo import memoised
 from svmea_core.study.panels import Panel, all_tests, offered_panels, picked
 from svmea_core.study.steps.front import search_tariff
@@ -56,7 +57,7 @@ def front_table(study: Study) -> pd.DataFrame:
         {
             "Panel": panel.name + " (recommended)" * panel.recommended,
             "Cost": study.tariff.show(panel.cost),
-            f"{METRIC_NAMES[metric]}, held out": str(estimate(panel.validated.held_out, metric)),
+            f"{METRIC_NAMES[metric]}, held out": str(panel.score),
             "The search's own score": f"{panel.offer.search_score:.1%}" if panel.offer else "",
             "Tests": ", ".join(panel.names) if panel.offer else f"all {len(panel.names):,}",
         }
@@ -79,12 +80,29 @@ def cost_axis(tariff: Tariff, cents: Sequence[float]) -> dict[str, Any]:
     }
 
 
+def score_axis(study: Study) -> dict[str, Any]:
+    return {"title": f"{METRIC_NAMES[study.settings.metric]}, held out", "tickformat": ".0%"}
+
+
+def band(costs: Sequence[float], scores: Sequence[Estimate]) -> go.Scatter:
+    return go.Scatter(
+        x=[*costs, *reversed(costs)],
+        y=[score.high for score in scores] + [score.low for score in reversed(scores)],
+        mode="lines",
+        fill="toself",
+        fillcolor=translucent(ACCENT, 0.13),
+        line={"width": int(len(costs) == 1), "color": ACCENT},
+        name="95% interval",
+        hoverinfo="skip",
+    )
+
+
 @memoised
 def front_chart(study: Study) -> go.Figure:
     """Every panel's `customdata` is its position among the panels followed by all tests."""
-    panels, tariff, metric = offered_panels(study), study.tariff, study.settings.metric
+    panels, tariff = offered_panels(study), study.tariff
     shown, axis = [*panels, all_tests(study)], search_tariff(study)
-    scores = [estimate(panel.validated.held_out, metric) for panel in shown]
+    scores = [panel.score for panel in shown]
     cents = [panel.cost if axis.is_money else 100 * len(panel.names) for panel in shown]
     costs = [each / 100 for each in cents]
 
@@ -101,21 +119,11 @@ def front_chart(study: Study) -> go.Figure:
             **{"mode": "markers", **more},
         )
 
-    band = go.Scatter(
-        x=costs[:-1] + costs[-2::-1],
-        y=[score.high for score in scores[:-1]] + [score.low for score in scores[-2::-1]],
-        mode="lines",
-        fill="toself",
-        fillcolor=translucent(ACCENT, 0.13),
-        line={"width": int(len(panels) == 1), "color": ACCENT},
-        name="95% interval",
-        hoverinfo="skip",
-    )
     whole = scores[-1]
     reach = {"array": [whole.high - whole.value], "arrayminus": [whole.value - whole.low]}
     recommended = [i for i, panel in enumerate(panels) if panel.recommended]
     traces = [
-        band,
+        band(costs[:-1], scores[:-1]),
         markers(
             list(range(len(panels))),
             "Panels",
@@ -142,7 +150,7 @@ def front_chart(study: Study) -> go.Figure:
         hovermode="closest",
         dragmode=False,
         xaxis=cost_axis(axis, cents),
-        yaxis={"title": f"{METRIC_NAMES[metric]}, held out", "tickformat": ".0%"},
+        yaxis=score_axis(study),
     )
 
 

@@ -78,10 +78,9 @@ def method_note(study: Study, panel: Panel) -> Note:
 def headline(study: Study, panel: Panel, reference: Panel | None = None) -> str:
     """The panel's score and cost beside those of the reference, by default all tests."""
     reference = reference or all_tests(study)
-    metric, show = study.settings.metric, study.tariff.show
-    score, theirs = (estimate(each.validated.held_out, metric) for each in (panel, reference))
+    score, theirs, show = panel.score, reference.score, study.tariff.show
     spent = f"for {show(panel.cost)}" if study.tariff.is_money else f"with {show(panel.cost)}"
-    verb = "reaches" if panel.offer else "reach"
+    verb = "reach" if panel.whole else "reaches"
     reaches = f"{panel.name} {verb} {score.value:.1%} {metric_name(study)} {spent}"
     if set(panel.names) == set(reference.names):
         return f"{reaches}."

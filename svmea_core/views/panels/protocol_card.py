@@ -143,7 +143,7 @@ def _decisions_box(study: Study, stage: Stage, record: StageRecord) -> str:
             f'<br><small style="opacity:.75">{_tally(record, label)}</small></div>'
             for label, colour in enumerate(class_colours(study.cohort))
         ]
-    right = f", and {record.right} of them rightly" if record.share else ""
+    right = f", and {record.right} of them rightly" if any(record.called) else ""
     return (
         f'<div style="{_BOX}border:1px solid {translucent(MUTED, 0.6)}">'
         f"<b>{record.share:.0%} of patients are decided here</b>{right}{''.join(rules)}</div>"

@@ -10,8 +10,8 @@ from svmea_core.data.names import counted
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
 from svmea_core.evaluation.paired import difference
 from svmea_core.memo import memoised
-from svmea_core.panels.front import TOLERANCE
-from svmea_core.panels.staged.nested import LEAST_SAVING, ProtocolOffer
+from svmea_core.panels.staged.choice import LEAST_SAVING
+from svmea_core.panels.staged.nested import ProtocolOffer
 from svmea_core.panels.staged.protocol import Protocol
 from svmea_core.study.panels import offered_panels
 from svmea_core.study.steps.front import search_tariff
@@ -28,6 +28,8 @@ from svmea_core.views.panels.protocol_card import (
 )
 from svmea_core.views.theme import ACCENT, STAGES, escape, styled
 from svmea_core.views.words import list_tests, metric_name, points
+
+NOTICEABLE = 0.01  # a loss of score that is worth a mention
 
 
 def gain_view(study: Study) -> View:
@@ -76,7 +78,7 @@ def gain_sentence(study: Study) -> str:
             f"{nothing}: no protocol is about as accurate as the best panel and at least "
             f"{LEAST_SAVING:.0%} cheaper than the recommended one. Keep {panel.name}."
         )
-    ours, theirs = (estimate(h, metric).value for h in (offer.held_out, panel.validated.held_out))
+    ours, theirs = estimate(offer.held_out, metric).value, panel.score.value
     gap = difference(offer.held_out, panel.validated.held_out, metric)
     both = (
         f"The recommended protocol reaches {ours:.1%} {metric_name(study)} for "
@@ -88,12 +90,12 @@ def gain_sentence(study: Study) -> str:
         return f"{nothing}: it was not {LEAST_SAVING:.0%} cheaper on held-out patients. {both}"
     # The rival is the one that the same money buys, not the luckiest of the cheaper panels.
     for rival in [each for each in panels if each.cost <= offer.cost][-1:]:
-        if (score := estimate(rival.validated.held_out, metric).value) >= ours:
+        if (score := rival.score.value) >= ours:
             return (
                 f"{nothing}: {rival.name} reaches {score:.1%} for {show(rival.cost)} with no "
                 f"stages at all. {both}"
             )
-    if gap.value < -TOLERANCE:
+    if gap.value < -NOTICEABLE:
         return f"Staging saves {saving:.0%} here, but it scored lower than the fixed panel. {both}"
     return f"Staging saves {saving:.0%} here. {both}"
 
@@ -163,7 +165,7 @@ def _hover(study: Study, offer: ProtocolOffer, score: str) -> str:
 def protocol_chart(study: Study) -> go.Figure:
     """Both fronts on a linear axis, where a saving looks as large as it is."""
     metric, panels = study.settings.metric, sorted(offered_panels(study), key=lambda p: p.cost)
-    scores = [estimate(panel.validated.held_out, metric) for panel in panels]
+    scores = [panel.score for panel in panels]
     fixed = go.Scatter(
         x=[panel.cost / 100 for panel in panels],
         y=[score.value for score in scores],

@@ -6,7 +6,7 @@ from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate, estimates
 from svmea_core.panels.staged.nested import ProtocolOffer, stage_records
 from svmea_core.study.evidence.verdict import verdict_on
-from svmea_core.study.panels import Panel, all_tests, offered_panels
+from svmea_core.study.panels import Panel, all_tests, nearly_as_good, offered_panels, picked
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.steps.prototypes import PROTOTYPES
@@ -43,7 +43,9 @@ def summarise(study: Study) -> dict[str, Any]:
         "notices": [*study.data.notices, *study.tariff.notices, *scale_notes(study)],
         "warnings": list(study.data.warnings),
         "panels": [_panel(study, panel) for panel in offered_panels(study)],
+        "picked": {"recommended": False} | _panel(study, picked(study)),
         "all_attributes": _panel(study, all_tests(study)),
+        "nearly_as_good": cheaper.name if (cheaper := nearly_as_good(study)) else None,
         "prototypes": {"fidelity": study[PROTOTYPES].fidelity.plain("score")},
         "staged": staged_summary(study),
         "evidence": evidence_summary(study),
@@ -55,12 +57,15 @@ def _panel(study: Study, panel: Panel) -> dict[str, Any]:
     entry = {
         "name": panel.name,
         "attributes": list(panel.names),
+        "orders": [order.item for order in study.tariff.orders(panel.names)],
         "cost": panel.cost / 100,
-        **estimate(held_out, study.settings.metric).plain("score"),
-        "metrics": scores_summary(held_out),
+        **panel.score.plain("score"),
+        "metrics": scores_summary(held_out) | {study.settings.metric: panel.score.plain("score")},
         "C": spec.C,
         "gamma": spec.gamma,
     }
+    if panel.flattered:
+        entry["own_metrics"] = scores_summary(panel.own.held_out)
     if panel.offer:
         entry |= {"search_score": panel.offer.search_score, "recommended": panel.recommended}
     return entry
@@ -89,7 +94,7 @@ def _protocol(study: Study, offer: ProtocolOffer) -> dict[str, Any]:
                 "price": stage.price / 100,
                 "cutoffs": dict(zip(study.cohort.classes, stage.cutoffs.tolist(), strict=True)),
                 "share": record.share,
-                "accuracy": record.right.value if record.share else None,
+                "accuracy": record.right.value if any(record.called) else None,
             }
             for index, (stage, record) in enumerate(
                 zip(protocol.stages, stage_records(offer), strict=True)
