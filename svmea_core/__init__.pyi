@@ -27,8 +27,11 @@ from .study.evidence.verdict import picked_verdict as picked_verdict
 from .study.evidence.verdict import with_evidence as with_evidence
 from .study.panels import ALL_TESTS as ALL_TESTS
 from .study.panels import all_tests as all_tests
+from .study.panels import nearly_as_good as nearly_as_good
 from .study.panels import offered_panels as offered_panels
 from .study.panels import picked as picked
+from .study.panels import recommended_panel as recommended_panel
+from .study.panels import with_panel as with_panel
 from .study.panels import within_budget as within_budget
 from .study.patient import explainer as explainer
 from .study.predicting import predict as predict

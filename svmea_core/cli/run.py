@@ -1,5 +1,6 @@
 """svmea run"""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,6 +24,13 @@ def run(
     settings: "Settings",
     point: "OperatingPoint | None",
     stated: "EvidenceSettings",
+    budget: Annotated[
+        float | None,
+        Option(min=0, max=10**10, metavar="COST", help="Pick the best panel within this cost."),
+    ] = None,
+    panel: Annotated[
+        list[str] | None, Option(metavar="COL", help="Pick your own panel; repeat for each test.")
+    ] = None,
     external: Annotated[
         Path | None, Option(metavar="FILE", help="Validate the panel on a second table.")
     ] = None,
@@ -48,14 +56,19 @@ def run(
     patients. Try: svmea run heart
     """
     from svmea_core.data.export import csv_bytes
+    from svmea_core.data.tariff.prices import to_cents
     from svmea_core.study.evidence.external import with_external
     from svmea_core.study.evidence.predictions import held_out_predictions
+    from svmea_core.study.panels import naming, within_budget
+    from svmea_core.study.steps.front import FRONT
     from svmea_core.study.steps.plans import MAIN_STEPS
     from svmea_core.study.storage import writing
     from svmea_core.study.storage.file import check_destination, save_study
     from svmea_core.views.evidence.summary import EVIDENCE_STEPS, check_evidence
     from svmea_core.views.panels.summary import summarise
 
+    if panel and budget is not None:
+        raise InputError("Give --panel or --budget, not both.")
     if out:
         check_destination(out)
     if predictions:
@@ -68,12 +81,19 @@ def run(
         study, settings=replace(settings, operating=point, evidence=stated, staging=staging)
     )
     check_evidence(study)
+    if panel:
+        study = naming(study, panel)
     if external:
         study = with_external(study, external, external_join or ())
     elif external_join:
         raise InputError("--external-join needs the second table: give --external too.")
     announce(study)
     check_settings(study)
+    if budget is not None:
+        if math.isnan(budget):
+            raise InputError("--budget must be a number.")
+        study = watch(study.work(FRONT), jobs, scheduler)
+        study = replace(study, pick=within_budget(study, to_cents(budget)).pick)
     study = watch(study.work(*MAIN_STEPS, *(EVIDENCE_STEPS if json else ())), jobs, scheduler)
     if out:
         save_study(study, out)

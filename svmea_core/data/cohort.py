@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from pandas.util import hash_array
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ class Cohort:
     def n_patients(self) -> int:
         return int(np.count_nonzero(np.bincount(self.groups)))
 
+    @property
+    def measured(self) -> list[int]:
+        """For each attribute, the patients who have a value of it."""
+        patients = (self.groups[~np.isnan(column)] for column in self.values.T)
+        return [int(np.count_nonzero(np.bincount(each))) for each in patients]
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -70,6 +77,32 @@ class Cohort:
             groups=self.groups[rows],
             rows=self.rows[rows],
         )
+
+    @property
+    def order(self) -> np.ndarray:
+        """The rows by patient and then by content: the same patients in the same order, however
+        the table was sorted."""
+        if self.n_patients == len(self):
+            return np.argsort(self.groups)
+        return np.lexsort((self._row_keys(), self.groups))
+
+    def in_order(self) -> "Cohort":
+        """The cohort to draw samples from and to fit on; see `order`."""
+        return self.take(self.order)
+
+    def renumbered(self) -> "Cohort":
+        """With the patients numbered by a hash of their rows, not by their place in the table."""
+        keys = np.zeros(self.groups.max() + 1, np.uint64)
+        np.add.at(keys, self.groups, self._row_keys())
+        return replace(self, groups=np.argsort(np.argsort(keys, kind="stable"))[self.groups])
+
+    def _row_keys(self) -> np.ndarray:
+        """Single precision hides how a file format rounded a number's last digits."""
+        keys = self.labels.astype(np.uint64)
+        for column in self.positions(sorted(self.names)):
+            cells = np.nan_to_num(self.values[:, column].clip(-1e38, 1e38) + 0.0, nan=np.inf)
+            keys = hash_array(keys) + cells.astype(np.float32).view(np.uint32)
+        return hash_array(keys)
 
     def select(self, names: Iterable[str]) -> "Cohort":
         """The same patients with only these attributes, in the order given."""

@@ -99,7 +99,7 @@ class Dataset(Memo):
             positive=classes.index(self.choices.positive),
             groups=patient_groups(originals, self._ids[rows]),
             rows=rows,
-        )
+        ).renumbered()
         if small := [c for c, n in _class_patients(cohort).items() if n < FEWEST_PATIENTS]:
             raise InputError(
                 f"Fewer than {FEWEST_PATIENTS} patients have the diagnosis {listed(small)}, too "
@@ -315,7 +315,8 @@ def _decimals(columns: Sequence[np.ndarray]) -> list[int]:
     """The decimals that each column was recorded with, up to four significant digits."""
     sample = np.zeros((len(columns), min(len(columns[0]), 2000)))
     for row, column in zip(sample, columns, strict=True):
-        recorded = column[~np.isnan(column)][: len(row)]
+        ordered = np.sort(column[~np.isnan(column)])  # so that the rows' order changes nothing
+        recorded = ordered[:: max(-(-len(ordered) // len(row)), 1)]
         row[: len(recorded)] = recorded
     logs = np.log10(np.abs(sample), out=np.zeros_like(sample), where=sample != 0)
     typical = logs.sum(axis=1) / np.maximum(np.count_nonzero(sample, axis=1), 1)

@@ -20,7 +20,6 @@ from svmea_core.evaluation.metrics import METRIC_NAMES
 from svmea_core.evaluation.operating import OperatingPoint, diagnose, training_thresholds
 from svmea_core.evaluation.paired import difference
 from svmea_core.evaluation.splits import assign_folds, subsample
-from svmea_core.panels.front import TOLERANCE
 from svmea_core.panels.scoring import Scorer, candidates
 from svmea_core.panels.screening import relevance
 from svmea_core.svm.fitting import fit_model, prepare
@@ -31,6 +30,7 @@ from svmea_core.work import Progress, Work
 MOST_TESTS = 30
 MOST_SUBSTITUTES = 12  # tried for each test
 MOST_HELD_OUT = 10_000
+TOLERANCE = 0.01  # of the search score, that a substitute may give up
 
 Said = tuple[np.ndarray, np.ndarray]  # probabilities and diagnoses
 

@@ -11,7 +11,7 @@ from svmea_core.data.dataset import Dataset
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.errors import InputError
 from svmea_core.memo import Memo
-from svmea_core.panels.settings import Effort
+from svmea_core.panels.settings import Edit, Effort
 from svmea_core.study.inputs import DATA, Input, causes, in_words
 from svmea_core.study.results import Origin, this_release, worth_keeping
 from svmea_core.study.results import Result as Result
@@ -76,6 +76,8 @@ class Study(Memo):
     saved_data : Dataset or None
         The data as they were opened. Going back to their choices restores their cohort, which
         another release might derive differently.
+    edit : Edit or None
+        The searched panel that the pick was made from; see `with_panel`.
     """
 
     data: Dataset
@@ -84,6 +86,7 @@ class Study(Memo):
     pick: tuple[str, ...] | None = None
     results: tuple[Result, ...] = ()
     saved_data: Dataset | None = field(default=None, repr=False)
+    edit: Edit | None = None
 
     def __post_init__(self) -> None:
         saved = self.saved_data

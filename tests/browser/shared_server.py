@@ -12,19 +12,19 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from svmea_core.cli.main import main
 from svmea_core.data.table import Table
-from svmea_core.panels import nested
+from svmea_core.study.steps import front
 from svmea_core.ui.server import guards
 
 WARM_UP = "data frame"  # the name of the table that the warm-up makes for itself
-find_front = nested.find_front
+validate_front = front.validate_front
 
 
 def rigged_front(cohort, *rest):
     if "fails" in cohort.names:
         raise ZeroDivisionError
     while "endless" in cohort.names:
-        yield from find_front(cohort, *rest)
-    return (yield from find_front(cohort, *rest))
+        yield from validate_front(cohort, *rest)
+    return (yield from validate_front(cohort, *rest))
 
 
 def count_tables():
@@ -39,7 +39,7 @@ def count_tables():
 
 
 if __name__ == "__main__":
-    nested.find_front = rigged_front
+    front.validate_front = rigged_front
     guards.VISITORS.__init__(limit=5)
     threading.Thread(target=count_tables, daemon=True).start()
     main()

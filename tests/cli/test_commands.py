@@ -21,10 +21,7 @@ def test_run_gives_the_numbers_of_the_pages(command, iris_study, tmp_path):
         "run", "iris", "--effort", "quick", "--jobs", 1, "--json", "--out", tmp_path / "s"
     )
     result = json.loads(done.out)
-    expected = [
-        svmea.estimate(p.validated.held_out, "balanced_accuracy")
-        for p in svmea.offered_panels(iris_study)
-    ]
+    expected = [panel.score for panel in svmea.offered_panels(iris_study)]
     assert [(p["score"], *p["interval"]) for p in result["panels"]] == [
         (e.value, e.low, e.high) for e in expected
     ]
@@ -120,3 +117,17 @@ def test_a_rule_and_the_held_out_predictions_and_no_option_in_vain(command, tmp_
     assert "--new-visits has no effect" in done.err
     assert "--sheet has no effect" in done.err
     assert "character 15" in command("run", "iris", "--today-rule", "Petal width > > 1").code
+
+
+def test_run_picks_by_budget_or_by_name(command):
+    def run(*options):
+        return command("run", "iris", "--effort", "quick", "--jobs", 1, "--json", *options)
+
+    within = json.loads(run("--budget", 1.5).out)
+    assert within["picked"] == within["panels"][0]
+    own = json.loads(run("--panel", "sepal width", "--panel", "Sepal length (cm)").out)["picked"]
+    assert own["attributes"] == own["orders"] == ["Sepal length (cm)", "Sepal width (cm)"]
+    assert 0.72 < own["score"] < 0.84
+    assert "no test called “Stem”" in run("--panel", "Stem").code
+    assert "No panel fits" in run("--budget", 0.5).code
+    assert "not both" in run("--panel", "sepal width", "--budget", 2).code

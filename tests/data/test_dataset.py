@@ -46,7 +46,7 @@ def test_only_measurements_predict_by_default(clinic):
     assert (data.choices.target, data.choices.positive) == ("Outcome", "dead")
     bmi, _, smoker = data.cohort.attributes
     assert (bmi.unit, bmi.decimals, smoker.categories) == ("kg/m²", 1, ("0", "1"))
-    np.testing.assert_array_equal(data.cohort.groups, np.repeat(np.arange(30), 2))
+    np.testing.assert_array_equal(pd.factorize(data.cohort.groups)[0], np.repeat(np.arange(30), 2))
 
 
 def test_serial_numbers_do_not_predict_but_large_counts_do():

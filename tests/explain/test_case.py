@@ -120,7 +120,7 @@ def test_a_patient_without_values_gets_no_diagnosis(heart_study):
 
 
 def test_a_model_that_learnt_nothing_is_at_its_threshold():
-    values = np.random.default_rng(3).normal(size=(2, 100)).round(2)
+    values = np.random.default_rng(3).normal(size=(2, 50)).round(2).repeat(2, axis=1)
     frame = pd.DataFrame({"a": values[0], "b": values[1], "Diagnosis": ["ill", "well"] * 50})
     study = svmea.new_study(frame, positive="ill", settings=svmea.Settings(effort="quick"))
     case = explainer(study.run(svmea.SVM, svmea.PROTOTYPES)).examine(values[:, 0])

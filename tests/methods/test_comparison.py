@@ -37,10 +37,11 @@ def test_methods_share_the_studys_folds_and_agree_with_its_other_pages(compared)
     entries = {entry.key: entry for entry in comparison.entries(compared)}
     assert list(entries) == ["default", "rbf", "cc", "nsga2"]
     for key, panel in (("default", picked(compared)), ("rbf", all_tests(compared))):
-        assert entries[key].score == estimate(panel.validated.held_out, "balanced_accuracy")
+        first = (panel.nested or panel.own).held_out.first(1)
+        assert entries[key].score == estimate(first, "balanced_accuracy")
         assert entries[key].cost == panel.cost
     for entry in entries.values():
-        np.testing.assert_array_equal(entry.trial.held_out.folds, panel.validated.held_out.folds)
+        np.testing.assert_array_equal(entry.trial.held_out.folds, first.folds)
         assert set(entry.trial.attributes) <= set(compared.cohort.names)
         assert entry.lead.value == pytest.approx(entry.score.value - entries["default"].score.value)
 

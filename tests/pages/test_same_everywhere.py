@@ -31,6 +31,7 @@ def test_with_a_protocol_a_required_sensitivity_and_a_second_table(
     numeric = frame.select_dtypes("number")
     frame.assign(**numeric * 1.03 + 0.01).to_csv(tmp_path / "other.csv", index=False)
     options = ["--effort=quick", "--metric=specificity", "--required-sensitivity=0.9", "--jobs=1"]
+    options.append("--budget=300")
     files = ["--external", str(tmp_path / "other.csv"), "--out", str(saved)]
     monkeypatch.setattr("sys.argv", ["svmea", "run", "heart", *options, *files])
     with pytest.raises(SystemExit, match="0"):

@@ -116,7 +116,8 @@ def test_an_svm_with_one_answer_has_one_prototype(make_cohort):
 def test_progress_rises_and_carries_the_trace(heart_study):
     seen = []
     finish(
-        extract(picked(heart_study).validated.model, heart_study.cohort, DEFAULT, 0), seen.append
+        extract(picked(heart_study).validated.model, heart_study.cohort.in_order(), DEFAULT, 0),
+        seen.append,
     )
     fractions = [progress.fraction for progress in seen]
     assert fractions == sorted(fractions)
@@ -127,8 +128,8 @@ def test_progress_rises_and_carries_the_trace(heart_study):
 def test_fidelity_compares_each_fold_with_its_own_svm(heart_study):
     extracted, validated = heart_study[PROTOTYPES], picked(heart_study).validated
     agreed = 0
-    for fold, svm in enumerate(validated.fold_models):
-        values = svm.values_of(heart_study.cohort.take(validated.held_out.folds == fold))
+    for fold, svm in enumerate(validated.fold_models[:5]):
+        values = svm.values_of(heart_study.cohort.take(validated.held_out.first(1).folds == fold))
         agreed += (extracted.fold_models[fold].predict(values) == svm.predict(values)).sum()
     assert extracted.fidelity.value == pytest.approx(agreed / len(heart_study.cohort))
     assert extracted.model.names == picked(heart_study).names
@@ -136,7 +137,7 @@ def test_fidelity_compares_each_fold_with_its_own_svm(heart_study):
 
 def test_a_fold_never_sees_its_held_out_rows_whatever_the_workers(heart_study):
     cohort, validated = heart_study.cohort, picked(heart_study).validated
-    hidden = validated.held_out.folds == 0
+    hidden = validated.held_out.first(1).folds == 0
     spoilt = replace(
         cohort,
         values=np.where(hidden[:, None], cohort.values[::-1], cohort.values),

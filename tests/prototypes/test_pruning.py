@@ -48,13 +48,14 @@ def test_the_suggested_level_drops_noise_and_keeps_the_signal(make_cohort):
 
 
 def test_the_curves_come_from_each_folds_own_prototypes_and_suggestion(heart_study):
-    validated, cohort = heart_study[SVM], heart_study.cohort
+    validated = heart_study[SVM]
+    cohort = heart_study.cohort.select(validated.model.names)
     extracted = finish(validate_prototypes(validated, cohort, PrototypeSettings(synthetic=1000), 0))
     pruning = validate_pruning(extracted, validated, cohort)
     assert pruning.fidelity[0] == pytest.approx(extracted.fidelity.value)
     middle, right, agreed = len(pruning.levels) // 2, 0, 0
-    for fold, svm in enumerate(validated.fold_models):
-        model, unseen = extracted.fold_models[fold], validated.held_out.folds == fold
+    for fold, svm in enumerate(validated.fold_models[:5]):
+        model, unseen = extracted.fold_models[fold], validated.held_out.first(1).folds == fold
         values = cohort.values[unseen]
         right += (prune(model, LEVELS[middle]).predict(values) == cohort.labels[unseen]).sum()
         level = LEVELS[suggest(model, svm, cohort.values[~unseen])]

@@ -55,8 +55,8 @@ def test_the_verdict_counts_money_and_errors(planted):
     assert verdict.outcome == "not worse"
     assert "saves $14,750 a year" in money_sentence(study, verdict)
     (_, alarms, missed, _), (_, alarms_today, missed_today, _) = (
-        metrics.confusion_matrix(study.cohort.labels, p.validated.held_out.predictions).ravel()
-        for p in (svmea.picked(study), svmea.all_tests(study))
+        metrics.confusion_matrix(record.labels, record.predictions).ravel() / record.repeats
+        for record in (svmea.picked(study).validated.held_out, study[svmea.SVM].held_out)
     )
     assert verdict.extra_missed.value == pytest.approx((missed - missed_today) / 0.9)
     assert verdict.extra_false_alarms.value == pytest.approx((alarms - alarms_today) / 0.9)
@@ -65,17 +65,17 @@ def test_the_verdict_counts_money_and_errors(planted):
 
 
 def test_a_useless_panel_is_worse(planted):
-    verdict = picked_verdict(replace(planted, pick=svmea.offered_panels(planted)[0].names))
+    verdict = picked_verdict(svmea.with_panel(planted, ["noise"]))
     assert (verdict.outcome, verdict.test.patients_needed) == ("worse", None)
 
 
 def test_todays_panel_is_validated_on_the_same_folds_and_priced(planted):
     study = with_evidence(planted, today=("Twin ", "noise")).run(TODAY)
     today = study[TODAY]
-    assert today.model.names == ("twin", "noise")
+    assert today.model.names == ("noise", "twin")
     assert (today.held_out.folds == svmea.picked(study).validated.held_out.folds).all()
     assert picked_verdict(study).saving == 5900 - 1500
-    assert "drops “twin” and “noise”, and adds “a” and “b”" in change_sentence(
+    assert "drops “noise” and “twin”, and adds “a” and “b”" in change_sentence(
         svmea.picked(study), picked_verdict(study)
     )
     assert with_evidence(study, today=("twin",)).get(TODAY) is None
@@ -115,7 +115,7 @@ def test_prices_set_the_threshold_and_the_label_follows_it(planted):
     record = svmea.picked(study).validated.held_out
     assert (record.predictions == (record.risks > 0.1)).all()
     _, alarms, missed, _ = metrics.confusion_matrix(record.labels, record.predictions).ravel()
-    expected = 1500 + 100 * (900 * missed + 100 * alarms) / 900
+    expected = 1500 + 100 * (900 * missed + 100 * alarms) / len(record.labels)
     assert total_cost(study, 1500, record) == pytest.approx(expected)
 
 
@@ -138,7 +138,7 @@ def test_nothing_learns_from_noise():
 def test_each_test_has_its_real_saving_its_loss_and_its_substitute(planted):
     cases = {case.name: case for case in planted[CASES].cases}
     assert set(cases) == {"a", "b", "twin", "noise"}
-    assert (cases["a"].folds, cases["noise"].folds) == (5, 0)
+    assert (cases["a"].folds, cases["noise"].folds) == (10, 0)
     assert cases["a"].substitute == "twin"
     assert savings(planted, cases["a"]) == (300, 300 - 5000)  # “b” still needs the blood draw
     assert cases["a"].dropped["auc"].value < -0.01
@@ -222,7 +222,7 @@ def test_a_model_is_likened_to_guessing_only_if_it_neither_ranks_nor_diagnoses(p
         record = replace(panel.validated.held_out, **changes)
         return chance_warning(replace(panel, validated=replace(panel.validated, held_out=record)))
 
-    flat, same = np.full((900, 2), 0.5), np.zeros(900, int)
+    flat, same = np.full((1800, 2), 0.5), np.zeros(1800, int)
     assert warning(probabilities=flat) is None
     assert warning(predictions=same) is None
     assert "guessing" in warning(probabilities=flat, predictions=same)

@@ -191,7 +191,7 @@ def test_a_damaged_model_diagnoses_nobody(saved, tmp_path):
 
 def test_a_model_that_is_out_of_date_diagnoses_nobody(heart_study, tmp_path):
     path = tmp_path / "heart.svmea"
-    svmea.save_study(replace(heart_study, tariff=svmea.Tariff()), path)
+    svmea.save_study(replace(heart_study, settings=svmea.Settings(seed=9)), path)
     assert open_predictor(path, staged=False) is open_predictor(path, staged=True) is None
 
 

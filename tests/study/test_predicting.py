@@ -41,9 +41,11 @@ def test_reasons_are_each_patients_largest_shapley_values(study, frame):
         agreed, pushes = case.label == case.prototype_label, case.shapley.values
         least = min(0.05 * np.abs(pushes).sum(), np.abs(pushes).max() / 2)
         top = [j for j in np.argsort(-pushes, kind="stable")[:3] if pushes[j] > least]
-        cells = [frame.iloc[row, j] for j in top]
+        cells = [frame[source.cohort.names[j]].iloc[row] for j in top]
         texts = [cell if isinstance(cell, str) else f"{cell:g}" for cell in cells]
-        expected = [f"{frame.columns[j]} = {text}" for j, text in zip(top, texts, strict=True)]
+        expected = [
+            f"{source.cohort.names[j]} = {text}" for j, text in zip(top, texts, strict=True)
+        ]
         assert scored["reasons"][row] == "; ".join(expected)
         assert scored["flags"][row] == ("" if agreed else DISAGREEMENT)
 
@@ -64,7 +66,7 @@ def test_each_kind_of_doubt_is_flagged_by_name(study, frame):
         "Probably other units: Cholesterol (mg/dL)",
         NO_VALUES,
     ]
-    assert scored["flags"][5].endswith("Fasting blood sugar and 3 more")
+    assert scored["flags"][5].endswith("Peak heart rate (bpm) and 3 more")
     assert scored["prediction"].isna().tolist() == [False] * 4 + [True, False]
     assert scored.filter(like="probability").iloc[4].isna().all()
     assert "Sex" not in scored["reasons"][0]

@@ -18,8 +18,6 @@ def test_a_price_change_outdates_the_front_but_not_the_svm(heart_study):
     edited = replace(heart_study, tariff=replace(heart_study.tariff, fees=fees))
     assert edited.get(SVM) is heart_study[SVM]
     assert edited.out_of_date(FRONT)
-    assert edited.out_of_date(PROTOTYPES)
-    assert svmea.picked(edited).name == "All tests"
 
 
 def test_a_new_seed_outdates_everything_until_it_is_changed_back(heart_study):
@@ -92,11 +90,11 @@ def _reuse(step, study):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda s: replace(s, tariff=svmea.Tariff()), "the prices"),
+        (lambda s: replace(s, tariff=svmea.Tariff()), None),
         (lambda s: with_settings(s, seed=1), "the seed"),
         (lambda s: with_settings(s, seed=1, effort="thorough"), "the seed and the effort"),
         (lambda s: with_settings(s, metric="accuracy"), "the measure to aim for"),
-        (lambda s: with_settings(s, count_attributes=True), "the choice to count tests"),
+        (lambda s: with_settings(s, count_attributes=True), None),
         (
             lambda s: with_settings(s, operating=svmea.OperatingPoint("cost")),
             "the threshold or the prevalence",

@@ -45,7 +45,7 @@ def todays_practice(study: Study) -> Practice:
         return Practice("Today's rule", cost, tests, record, scored, rule=rule)
     svm, everyone = svm.at(study.settings.operating_point), np.ones(len(study.cohort), bool)
     name = "Today's panel" if today_needs_svm(study) else "All tests"
-    return Practice(name, cost, tests, svm.held_out, everyone, svm.model)
+    return Practice(name, cost, svm.model.names, svm.held_out, everyone, svm.model)
 
 
 def todays_best(study: Study, rows: np.ndarray) -> Practice:

@@ -49,8 +49,8 @@ def prevalence(study: Study) -> float:
 
 def records_of(candidate: Candidate) -> tuple[HeldOut, ...]:
     if isinstance(candidate, Panel):
-        return (candidate.validated.held_out,)
-    return (candidate.held_out,)
+        return tuple(record.held_out for record in candidate.records)
+    return candidate.records
 
 
 def differing_tests(study: Study, candidate: Candidate) -> frozenset[str]:

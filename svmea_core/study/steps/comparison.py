@@ -41,13 +41,14 @@ def _recipe(study: Study) -> Recipe:
 
 
 def _default_trial(study: Study) -> Work[Trial]:
-    """The record is that of the Panels page; one more search is run to time it."""
+    """The record is the front's first split, as the other methods get. One more search times it."""
     terms = Terms(search_tariff(study), study.settings.recipe, effort(study))
     task = partial(time_search, orderable_cohort(study), terms)
     [seconds] = yield from together([task], DEFAULT_NAME)
     validated = study[FRONT].recommended.validated.at(_recipe(study).operating_point)
-    fold_attributes = tuple(model.names for model in validated.fold_models)
-    return Trial(validated.held_out, validated.model.names, fold_attributes, seconds)
+    held_out = validated.held_out.first(1)
+    fold_attributes = tuple(m.names for m in validated.fold_models[: held_out.folds.max() + 1])
+    return Trial(held_out, validated.model.names, fold_attributes, seconds)
 
 
 def _trial(key: str, study: Study) -> Work[Trial]:

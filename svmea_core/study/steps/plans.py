@@ -8,6 +8,7 @@ from svmea_core.study.steps.cases import CASES
 from svmea_core.study.steps.comparison import TRIALS
 from svmea_core.study.steps.frequent_tests import FREQUENT
 from svmea_core.study.steps.front import FRONT
+from svmea_core.study.steps.named import NAMED
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.steps.svm import SVM
@@ -17,4 +18,4 @@ from svmea_core.study.study import Step
 MAIN_STEPS: tuple[Step[Any], ...] = (FRONT, SVM, PROTOTYPES, CARD, STAGED, TODAY)
 REPORT_STEPS: tuple[Step[Any], ...] = (*MAIN_STEPS, STAGE_CARDS, BASELINES, CASES)
 # Each comes after those that it depends on.
-STEPS: tuple[Step[Any], ...] = (*REPORT_STEPS, FREQUENT, *TRIALS.values())
+STEPS: tuple[Step[Any], ...] = (*REPORT_STEPS, NAMED, FREQUENT, *TRIALS.values())

@@ -5,9 +5,8 @@ from svmea_core.data.shape.condition_text import parse_condition
 from svmea_core.data.shape.conditions import Condition
 from svmea_core.errors import InputError
 from svmea_core.memo import memoised
-from svmea_core.panels.nested import validate_svm
 from svmea_core.study.inputs import Input
-from svmea_core.study.steps.svm import SVM, effort, orderable
+from svmea_core.study.steps.svm import SVM, effort, orderable, validate_tests
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.model import Validated
 from svmea_core.work import Work
@@ -59,8 +58,7 @@ def today_needs_svm(study: Study) -> bool:
 def _validate(study: Study) -> Work[Validated]:
     if marked_tests(study) in ((), orderable(study)):
         return study[SVM]
-    cohort = study.cohort.select(marked_tests(study))
-    return (yield from validate_svm(cohort, study.settings.recipe, effort(study)))
+    return (yield from validate_tests(study, marked_tests(study)))
 
 
 _MARKED = Input(

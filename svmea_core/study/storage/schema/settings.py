@@ -2,7 +2,7 @@
 
 RECORDS = {
     # Results and the saved cohort have their own places in the file.
-    "Study": "data tariff settings pick -results -saved_data",
+    "Study": "data tariff settings pick edit -results -saved_data",
     "Settings": """
         seed metric required_sensitivity operating effort count_attributes svm scaling prototypes
         evidence methods staging
