@@ -5,8 +5,10 @@ from functools import partial
 import streamlit as st
 
 from svmea_core.study.panels import picked
+from svmea_core.study.steps.card import CARD
 from svmea_core.ui.display import show
 from svmea_core.ui.evidence.todays_practice import ask_today, require_today
+from svmea_core.ui.jobs import require_results
 from svmea_core.ui.panels.forming_front import require_front
 from svmea_core.ui.prototypes.card import show_card
 from svmea_core.ui.session import require_study
@@ -28,4 +30,5 @@ show_folds(
     }
 )
 with card:  # last, since the page stops here until the card is ready
+    require_results([CARD], "Fit the points card")
     show_card(study)
