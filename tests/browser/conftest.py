@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ def serving(tmp_path_factory):
 
     @contextmanager
     def serving(*command):
+        with socket.create_server(("127.0.0.1", 0)) as free:  # other tests start servers too
+            command = (*command, f"--port={free.getsockname()[1]}")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("server"), **pipes) as process:
             try:
