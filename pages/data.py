@@ -30,7 +30,7 @@ from svmea_core.ui.data.questions import (
     has_suspected_class,
 )
 from svmea_core.ui.data.reading import ask_about_reading, choose_sheet, open_questions, show_reading
-from svmea_core.ui.data.shape_questions import ask_about_export, choose_patients
+from svmea_core.ui.data.shape_questions import ask_about_export, choose_patients, export_waits
 from svmea_core.ui.data.shape_steps import show_steps, steps_title
 from svmea_core.ui.display import show, show_table
 from svmea_core.ui.session import close_study, current_study
@@ -55,7 +55,7 @@ with target:
     choose_target(study)
 with positive:
     choose_positive(study)
-doubts = data.shaping.questions if data.shaping else ()
+doubts = export_waits(study)
 asks = data.choices.undecided or data.choices.unconfirmed or has_suspected_class(data)
 waits = bool(data.refusal or open_questions(study) or doubts) or asks
 if run.button("Run everything", type="primary", icon=RUN_ICON, disabled=waits, width="stretch"):
@@ -64,12 +64,11 @@ if data.refusal and not doubts:
     st.error(literal(data.refusal), icon=":material/error:")
 ask_about_reading(study)
 ask_about_export(study)
-if not doubts:  # their answers change the table that the other questions are about
+if not doubts:
     ask_about_diagnosis(study)
     ask_about_leaks(study)
     ask_about_small_classes(study)
-    ask_about_codes(study)
-    if not data.refusal:
+    if not ask_about_codes(study) and not data.refusal:
         ask_for_class_names(study)
 
 if not data.refusal:
@@ -90,12 +89,12 @@ if columns.open:
         if not data.refusal:
             show(gaps_view(data))
 notes = len(data.findings) + len(data.table.notices)
-title = "The file as it was read" + f", with {counted(notes, 'note')}" * bool(notes)
+title = "The table as it was read" + f", with {counted(notes, 'note')}" * bool(notes)
 if (reading := fold(title, key="reading", icon=":material/table_view:")).open:
     with reading:
         show([list(data.findings)] if data.findings else [])
         show_reading(study)
-described = fold("The cohort by class (Table 1)", key="table 1", icon=":material/summarize:")
+described = fold("The cohort by class", key="table 1", icon=":material/summarize:")
 if described.open and not data.refusal:
     with described:
         st.caption(TABLE_ONE_NOTE)

@@ -91,6 +91,7 @@ class _Reader:
 
     def fail(self, fault: str) -> NoReturn:
         place = f"character {self.at + 1}, “{self.rest[:20].rstrip()}”" if self.rest else "the end"
+        place = "character 1" if self.rest and not self.at else place
         raise InputError(f"In “{self.text}”, at {place}: {fault}.")
 
     def any_of(self, depth: int) -> Condition:

@@ -11,7 +11,7 @@ import pandas as pd
 from svmea_core.data.names import listed, match_names
 from svmea_core.data.read.cells import is_no_result, parse_results
 from svmea_core.data.read.columns import label_keys
-from svmea_core.data.shape.dates import day_first_of, days_of
+from svmea_core.data.shape.dates import days_of
 from svmea_core.data.table import Column, as_categories, written
 from svmea_core.errors import InputError
 
@@ -102,8 +102,7 @@ def _truth(condition: Condition, columns: Mapping[str, Column], day_first: bool)
         equal = labels.isin(same_labels(condition.value, labels.categories.tolist()))
         return np.where(labels.codes < 0, _UNKNOWN, equal == (condition.sign == "="))
     if isinstance(value := condition.value, str):
-        shown = day_first_of([column])
-        numbers = np.floor(days_of(column, condition.column, day_first if shown is None else shown))
+        numbers = np.floor(days_of(column, condition.column, day_first))
         value = float(np.datetime64(value, "D").astype(int))
     else:
         numbers = _numbers(condition, column)

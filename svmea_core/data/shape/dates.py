@@ -16,6 +16,7 @@ from svmea_core.memo import memoised
 
 EXCEL_EPOCH = 25_569  # its number for 1 January 1970
 SAMPLE = 30
+MOST_FORMATS = 8  # in one column
 
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![\d.])|\d\d?([-/.])\d\d?\1(\d\d|\d{4})(?![\d.])"
@@ -41,25 +42,20 @@ def clock_columns(table: Table) -> list[str]:
     ]
 
 
-def day_first_in(*tables: Table) -> bool | None:
-    """Whether the day comes before the month, or None if the dates can be read both ways."""
-    return day_first_of(table.columns[name] for table in tables for name in date_columns(table))
+def day_first_in(tables: Iterable[Table], assumed: bool | None) -> bool | None:
+    """Whether the day comes before the month, or None if no date shows it and none is `assumed`."""
+    parts = [_leading_numbers(t.columns[name]) for t in tables for name in date_columns(t)]
+    if not (parts := [each for each in parts if len(each)]):
+        return True if assumed is None else assumed
+    if assumed is None and (shown := _shown_order(pd.concat(parts))):
+        return shown[0]
+    return True if assumed is None and all((p["mark"] == ".").all() for p in parts) else assumed
 
 
-def day_first_of(columns: Iterable[Column]) -> bool | None:
-    texts = [
-        column.categories.to_series()
-        for column in columns
-        if isinstance(column, pd.Categorical)
-        and re.match(_DAY_AND_MONTH, "".join(column.categories[len(column.categories) // 2 :][:1]))
-    ]
-    if not texts:
-        return True
-    parts = pd.concat(texts).str[:8].drop_duplicates().str.extract(_DAY_AND_MONTH).dropna()
-    days, months = ((parts[at].astype(int) > 12).any() for at in ("first", "second"))
-    if days or months:
-        return bool(days)
-    return True if (parts["mark"] == ".").all() else None
+def reads_both_ways(tables: Iterable[Table]) -> bool:
+    """Whether any column of dates leaves the order of day and month open."""
+    parts = (_leading_numbers(t.columns[name]) for t in tables for name in date_columns(t))
+    return any(len(each) and not _shown_order(each) for each in parts)
 
 
 @memoised
@@ -68,14 +64,18 @@ def days(table: Table, name: str, day_first: bool) -> np.ndarray:
 
 
 def days_of(column: Column, name: str, day_first: bool) -> np.ndarray:
-    """Each row's date, with the time of day as a fraction. NaN where it has none."""
+    """Each row's date, with the time of day as a fraction. NaN where it has none.
+
+    `day_first` counts only if no date in the column shows the order.
+    """
     if isinstance(column, np.ndarray) and not (column > 1e7).any():
         return column - EXCEL_EPOCH
+    if len(shown := _shown_order(_leading_numbers(column))) > 1:
+        raise InputError(f"“{name}” has the day first in some dates and the month in others.")
     labels = as_categories(column)
     texts = labels.categories.to_series(index=range(len(labels.categories)))
-    moments = _moments(texts, day_first)
-    unread = [text for text in texts[moments.isna()][:100] if not is_no_result(text)]
-    if unread:
+    moments = _moments(texts, shown[0] if shown else day_first)
+    if unread := [text for text in texts[moments.isna()][:100] if not is_no_result(text)]:
         raise InputError(
             f"“{name}” should hold dates but has {listed(unread, 3)}. Write each as the others "
             "are written, or leave its cell empty."
@@ -92,33 +92,40 @@ def time_of_day(column: Column) -> np.ndarray:
     return np.nan_to_num(np.append(fraction.to_numpy(float), np.nan))[labels.codes]
 
 
+def _leading_numbers(column: Column) -> pd.DataFrame:
+    """The first two numbers of the dates that end in their year, each pair once."""
+    texts = pd.Index([], "str") if isinstance(column, np.ndarray) else column.categories
+    return texts.str[:8].unique().str.extract(_DAY_AND_MONTH).dropna()
+
+
+def _shown_order(numbers: pd.DataFrame) -> list[bool]:
+    """True if some date has the day first, and False if some has it second."""
+    return [at == "first" for at in ("first", "second") if (numbers[at].astype(int) > 12).any()]
+
+
 def _moments(texts: pd.Series, day_first: bool) -> pd.Series:
-    """One format reads a million dates in a second. The few that it misses are read one by one."""
-    moments = pd.Series(pd.NaT, texts.index, "datetime64[us, UTC]")
-    for attempt in range(4):
-        left = texts[moments.isna()]
-        if left.empty:
+    """One format reads a million dates in a tenth of a second. Odd ones are read one by one."""
+    moments, left = pd.Series(pd.NaT, texts.index, "datetime64[us, UTC]"), texts
+    for _ in range(MOST_FORMATS):
+        if left.empty or not (format := _format_of(left.iloc[len(left) // 2], day_first)):
             break
-        example = left.iloc[len(left) // 2]
-        swapped = day_first and not example[:4].isdigit()
-        with warnings.catch_warnings(action="ignore"):  # about a day above 12 in second place
-            format = guess_datetime_format(example, swapped) if attempt < 3 else None
-        if format is None and (format := _two_digit_year(example, day_first, attempt)) is None:
-            format, swapped = "mixed", day_first
-            left = left[left.str.match(_DATE.pattern)]
-        moments[left.index] = pd.to_datetime(
-            left, format=format, dayfirst=swapped, errors="coerce", utc=True
-        ).dt.as_unit("us")
+        read = pd.to_datetime(left, format=format, errors="coerce", utc=True).dt.as_unit("us")
+        moments, left = read if left is texts else moments.fillna(read), left[read.isna()]
+    for at, text in left[left.str.match(_DATE.pattern)].items():
+        swapped = day_first and not text[:4].isdigit()
+        with warnings.catch_warnings(action="ignore"):  # that it is read by itself
+            moments[at] = pd.to_datetime(text, dayfirst=swapped, errors="coerce", utc=True)
     return moments
 
 
-def _two_digit_year(example: str, day_first: bool, attempt: int) -> str | None:
-    """pandas guesses no format for 31/01/20."""
-    found = re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d)?(:\d\d)?", example)
-    if not found or attempt == 3:
-        return None
-    date = found[1].join(["%d", "%m", "%y"] if day_first else ["%m", "%d", "%y"])
-    return date + (" %H:%M" if found[2] else "") + (":%S" if found[3] else "")
+def _format_of(example: str, day_first: bool) -> str | None:
+    """pandas guesses none for a year of two digits, so it is shown four."""
+    short = re.match(r"\d\d?([-/. ]?)(?:\d\d?|[A-Za-z]{3})\1(?=\d\d\b)", example)
+    short = short if short and not example[:4].isdigit() else None
+    example = f"{short[0]}20{example[short.end() :]}" if short else example
+    with warnings.catch_warnings(action="ignore"):  # that the example has another order
+        format = guess_datetime_format(example, day_first and not example[:4].isdigit())
+    return format.replace("%Y", "%y") if format and short else format
 
 
 def _holds_dates(name: str, column: Column) -> bool:

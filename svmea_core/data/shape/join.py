@@ -115,6 +115,8 @@ def add_columns(sheet: Sheet, second: Table, join: Join, answered: bool) -> Join
     sheet.put(columns, units)
     sheet.unmatched.append(unmatched := found.unmatched)
     sheet.say(*(each for each in second.notices if not each.startswith(f"“{join.key}”: ")))
+    lost = f" ({len(unmatched.here):,} not in it, {len(unmatched.there):,} only in it)"
+    sheet.count(f"Joined “{second.name}”" + lost * bool(unmatched.here or unmatched.there))
     if found.repeats:
         sheet.say(f"Left out {counted(found.repeats, 'duplicate row')} of “{second.name}”.")
     if unmatched.alike and not answered:

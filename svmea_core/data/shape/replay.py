@@ -9,7 +9,7 @@ import pandas as pd
 from svmea_core.data.names import counted, listed, match_names
 from svmea_core.data.shape import derived, layouts, redcap
 from svmea_core.data.shape.condition_text import parse_condition
-from svmea_core.data.shape.dates import date_columns, day_first_in
+from svmea_core.data.shape.dates import date_columns, reads_both_ways
 from svmea_core.data.shape.join import add_columns, find_join
 from svmea_core.data.shape.shaping import Codes, choose_rows, restrict
 from svmea_core.data.shape.sheet import Sheet, count_patients
@@ -38,8 +38,10 @@ def replay(
     sheet.missing_codes, sheet.keeps_everyone = missing_codes, keep_everyone
     if steps.redcap and redcap.is_redcap(sheet.table):
         redcap.tidy_forms(sheet)
-    order = day_first_in(sheet.table)
-    sheet.day_first = steps.day_first if order is None else order
+    sheet.day_first = steps.day_first
+    if (steps.age or steps.visits) and reads_both_ways([sheet.table]):
+        first = "day" if steps.day_first else "month"
+        sheet.say(f"Dates such as 03/04/2024 were read with the {first} first.")
     _choose_rows(sheet, steps)
     for name in steps.pressures:
         if name in sheet.columns and not match_names(derived.halves_of(name), sheet.columns):

@@ -5,6 +5,7 @@ No step looks at the diagnosis. Which column that is, is only decided on the res
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,17 +15,27 @@ from svmea_core.data.patients import find_patient_id
 from svmea_core.data.shape import derived, layouts, redcap
 from svmea_core.data.shape.condition_text import parse_condition
 from svmea_core.data.shape.conditions import Condition, met
-from svmea_core.data.shape.dates import date_columns, day_first_in, days
+from svmea_core.data.shape.dates import date_columns, day_first_in, days, reads_both_ways
 from svmea_core.data.shape.join import add_columns, find_join, looked_up, match
 from svmea_core.data.shape.long_export import find_long, with_carried
 from svmea_core.data.shape.pivot import spread, tests_by_row
 from svmea_core.data.shape.sheet import Sheet
-from svmea_core.data.shape.steps import Doubt, Join, Pivot, ShapeOptions, Shaping, Steps, Visits
+from svmea_core.data.shape.steps import (
+    Doubt,
+    Join,
+    Kind,
+    Pivot,
+    ShapeOptions,
+    Shaping,
+    Steps,
+    Visits,
+)
 from svmea_core.data.shape.visits import choose_visits, find_visits, index_date, timeline
 from svmea_core.data.shape.wording import discreet
 from svmea_core.data.table import Table, as_categories
 from svmea_core.errors import InputError
 
+T = TypeVar("T")
 Codes = Mapping[str, tuple[float, ...]]
 Seconds = Sequence[tuple[Join, Table]]
 
@@ -38,18 +49,27 @@ def shape(
     steps = _lay_out(sheet, options)
     sheet.count("The file")
     seconds = [(_find_join(sheet, second, options), second) for second in options.join]
-    order = day_first_in(sheet.table, *options.join)
-    sheet.day_first = options.day_first if options.day_first is not None else order is not False
+    order = day_first_in([sheet.table, *options.join], options.day_first)
+    sheet.day_first = order is not False
+    if options.day_first is not None and not reads_both_ways([sheet.table, *options.join]):
+        sheet.say("No date can be read in two ways, so the choice of day or month had no effect.")
     events = steps.redcap and redcap.has_events(export)
-    visits = find_visits(sheet, options, long=bool(steps.pivot), events=events)
+    unpivoted = "pivot" in options.skip and not options.visits  # its rows are results, not visits
+    visits = (
+        None
+        if unpivoted and options.within is None
+        else find_visits(sheet, options, bool(steps.pivot), events)
+    )
     visits = visits and _with_index(sheet, visits, options, seconds)
     steps = replace(steps, visits=visits, day_first=sheet.day_first)
     pivot = choose_rows(sheet, steps, seconds)
     joins = [add_columns(sheet, t, join, options.same_ids is not None) for join, t in seconds]
-    pressures = () if "pressure" in options.skip else derived.find_pressures(sheet.table)
+    pressures = (
+        _unless_skipped(sheet, options, "pressure", derived.find_pressures(sheet.table)) or ()
+    )
     for name in pressures:
         derived.split_pressure(sheet, name)
-    if age := None if "age" in options.skip else derived.find_age(sheet, options, visits):
+    if age := _unless_skipped(sheet, options, "age", derived.find_age(sheet, options, visits)):
         derived.add_age(sheet, age)
     conditions = list(dict.fromkeys(parse_condition(text, sheet.table) for text in options.only))
     for condition in conditions:
@@ -131,22 +151,30 @@ def _lay_out(sheet: Sheet, options: ShapeOptions) -> Steps:
         for label in as_categories(column).categories
     }
     turn: tuple[str, ...] = ()
-    if "turn" not in options.skip and layouts.patients_in_columns(sheet.table, ids):
+    if _unless_skipped(sheet, options, "turn", layouts.patients_in_columns(sheet.table, ids)):
         layouts.turn(sheet)
         turn = tuple(sheet.columns)[1:]
     if options.patient_id:
         sheet.patient_id = find_name(options.patient_id, sheet.columns, "column")
-    fill = () if "fill" in options.skip else layouts.heading_columns(sheet.table, sheet.patient_id)
-    if fill:
+    heading = layouts.heading_columns(sheet.table, sheet.patient_id)
+    if fill := _unless_skipped(sheet, options, "fill", heading) or ():
         layouts.fill_down(sheet, fill)
-    if forms := "redcap" not in options.skip and redcap.is_redcap(sheet.table):
+    if forms := bool(_unless_skipped(sheet, options, "redcap", redcap.is_redcap(sheet.table))):
         sheet.patient_id = sheet.patient_id or next(iter(sheet.columns))
         redcap.tidy_forms(sheet)
-    pivot = None
-    if "pivot" not in options.skip and (long := find_long(sheet.table, options, sheet.patient_id)):
-        pivot, sheet.patient_id = replace(long[0], conversions=options.conversions), long[1]
+    pivot, long = None, find_long(sheet.table, options, sheet.patient_id)
+    if long:
+        sheet.patient_id = long[1]
+    if long := _unless_skipped(sheet, options, "pivot", long):
+        pivot = replace(long[0], conversions=options.conversions)
     sheet.patient_id = sheet.patient_id or find_patient_id(sheet.table)
     return Steps(turn=turn, fill=fill, redcap=forms, pivot=pivot)
+
+
+def _unless_skipped(sheet: Sheet, options: ShapeOptions, kind: Kind, found: T) -> T | None:
+    if kind in options.skip and not found:
+        sheet.say(f"There was no such step as “{kind}” to skip.")
+    return None if kind in options.skip else found
 
 
 def _find_join(sheet: Sheet, second: Table, options: ShapeOptions) -> Join:
@@ -211,7 +239,11 @@ def _refuse_unused(options: ShapeOptions, steps: Steps) -> None:
         ("index" in given, options.within is not None, "An index date needs a number of days"),
         ("date" in given, steps.visits or steps.age, "The date orders no visits and gives no age"),
         ("birth" in given, steps.age, "No age is worked out"),
-        ("join" in given or options.same_ids, steps.joins, "There is no second file to join"),
+        (
+            "join" in given or options.same_ids is not None,
+            steps.joins,
+            "There is no second file to join",
+        ),
     ]:
         if asked and not used:
             raise InputError(f"{what}, so that choice would have no effect. Leave it out.")

@@ -7,13 +7,13 @@ from svmea_core.data.profile import most_different
 from svmea_core.ui.display import show
 from svmea_core.ui.tabs import show_tabs
 from svmea_core.views.data.cohort import classes_view, contrasts_view
-from svmea_core.views.data.flow import flow_view
+from svmea_core.views.data.flow import shaping_view
 
 
 def show_overview(data: Dataset) -> None:
-    shaped = data.flow[0].rows > data.flow[-1].rows
+    shaped = bool(data.steps.joins) or data.flow[0].rows > data.flow[-1].rows
     views = {
-        "The patients": lambda: flow_view(data) if shaped else classes_view(data),
+        "The patients": lambda: shaping_view(data) if shaped else classes_view(data),
         "How the classes differ": lambda: _show_differences(data),
     }
     show_tabs(views, "overview")

@@ -99,20 +99,21 @@ def ask_for_class_names(study: Study) -> None:
         apply_choices(study, with_class_names(table, choices, renamed))
 
 
-def ask_about_codes(study: Study) -> None:
+def ask_about_codes(study: Study) -> bool:
+    """Returns whether there is a question."""
     table, choices = study.data.table, study.data.choices
     codes = suspected_codes(table, choices)
     columns = list(dict.fromkeys(code.column for code in codes))[:_SHOWN]
     codes = [code for code in codes if code.column in columns]  # an answer settles a whole column
     if not codes:
-        return
+        return False
     with st.container(border=True):
         st.markdown("**Do these values mean “not measured”?** For now they count as results.")
         ticked = [code for code in codes if st.checkbox(literal(code), True)]
         with st.container(horizontal=True):
             treat = st.button("Treat the ticked ones as missing", disabled=not ticked)
             if not (st.button("All are real results") or treat):
-                return
+                return True
     missing, real = dict(choices.missing_codes), list(choices.real_values)
     for code in codes:
         if treat and code in ticked:
@@ -120,6 +121,7 @@ def ask_about_codes(study: Study) -> None:
         else:
             real.append(code.column)
     apply_choices(study, with_codes(table, replace(choices, real_values=tuple(real)), missing))
+    return True
 
 
 def has_suspected_class(data: Dataset) -> bool:

@@ -12,13 +12,19 @@ from svmea_core.ui.data.shape_joins import offer_join
 from svmea_core.ui.text import literal
 
 
-def lacks_diagnosis(study: Study) -> bool:
+def _lacks_diagnosis(study: Study) -> bool:
     """Whether this is a laboratory's export with nothing in it that is surely a diagnosis."""
     data, steps = study.data, study.data.steps
     if steps.joins or not data.choices.guessed or not (steps.pivot or steps.turn or steps.visits):
         return False
     target = data.choices.target
     return not names_diagnosis(target) or bool(steps.pivot and target in steps.pivot.units)
+
+
+def export_waits(study: Study) -> bool:
+    """Whether an answer is due that may change the table, and with it every other question."""
+    data = study.data
+    return bool((data.shaping and data.shaping.questions) or (data.gaps and data.gaps.widespread))
 
 
 def ask_about_export(study: Study) -> None:
@@ -29,15 +35,16 @@ def ask_about_export(study: Study) -> None:
         with st.container(border=True):
             st.warning(literal(question.text), icon=":material/help:")
             _ANSWERS[question.kind](study, question)
-    elif lacks_diagnosis(study):
-        with st.container(border=True):
-            offer_join(study, "Is the diagnosis in another file? Join it by patient id")
     elif (gaps := data.gaps) and gaps.widespread:
         with st.container(border=True):
             st.warning(literal(f"{gaps.text} Study only those tested?"), icon=":material/help:")
-            _offer_cohorts(study, gaps, "asked")
-            if st.button(f"Keep all {data.patients:,} patients", type="tertiary"):
-                change_steps(study, skip=(*data.options.skip, "offer"))
+            with st.container(horizontal=True):
+                _offer_cohorts(study, gaps, "asked")
+                if st.button(f"Keep all {data.patients:,}"):
+                    change_steps(study, skip=(*data.options.skip, "offer"))
+    elif _lacks_diagnosis(study):
+        with st.container(border=True):
+            offer_join(study, "Is the diagnosis in another file? Join it by patient id")
 
 
 def choose_patients(study: Study) -> None:
@@ -59,7 +66,10 @@ def choose_patients(study: Study) -> None:
         change_steps(study, only=(*only, text))
     if (gaps := data.gaps) and not gaps.widespread:
         st.caption(literal(gaps.text))
-        _offer_cohorts(study, gaps, "rare")
+        with st.container(horizontal=True):
+            _offer_cohorts(study, gaps, "rare")
+    elif "offer" in data.options.skip and st.button("Offer the tested patients again"):
+        change_steps(study, skip=tuple(kind for kind in data.options.skip if kind != "offer"))
 
 
 def _offer_cohorts(study: Study, gaps: Gaps, place: str) -> None:

@@ -1,11 +1,13 @@
 """The steps from the export to the table of patients, and the controls that change them."""
 
+from codecs import BOM_UTF8
 from dataclasses import replace
 from typing import Any, get_args
 
 import streamlit as st
 
 from svmea_core.data.dataset import Dataset
+from svmea_core.data.export import csv_bytes
 from svmea_core.data.names import counted
 from svmea_core.data.shape import wording
 from svmea_core.data.shape.dates import date_columns
@@ -14,7 +16,7 @@ from svmea_core.data.table import Table
 from svmea_core.study.study import Study
 from svmea_core.ui.data.shape_changes import change_steps, undoable
 from svmea_core.ui.data.shape_joins import show_joins
-from svmea_core.ui.display import show_table
+from svmea_core.ui.downloads import offer_download
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 _VISITS: dict[Which, str] = {"first": "The first", "last": "The last", "all": "All visits"}
@@ -26,13 +28,16 @@ _REDO: dict[Kind, str] = {
     "pressure": "Split the blood pressure",
     "age": "Work out the age",
 }
-_PARTS_OF: dict[Kind, tuple[Part, ...]] = {"pivot": ("test", "value", "unit"), "age": ("birth",)}
+_PARTS_OF: dict[Kind, tuple[Part, ...]] = {
+    "pivot": ("test", "value", "unit", "date", "index"),
+    "age": ("birth",),
+}
 
 
 def steps_title(data: Dataset) -> str:
     if steps := len(wording.sentences(replace(data.steps, conditions=()))):
-        return f"From the export to this table, in {counted(steps, 'step')}"
-    return "Join a second file, or reshape the table"
+        return f"The export's {counted(steps, 'step')}"
+    return "Join a file, or reshape"
 
 
 def show_steps(study: Study) -> None:
@@ -58,18 +63,28 @@ def show_steps(study: Study) -> None:
 
 
 def show_preview(table: Table, name: str) -> None:
+    """The first rows, and all of them as a download."""
     preview = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    numbered = preview.set_axis(range(1, len(preview) + 1))
-    show_table(numbered, name, hide_index=False, placeholder="", height=280)
-    if preview.shape != table.frame.shape:
-        st.caption(f"These are the first {len(preview):,} rows and {preview.shape[1]:,} columns.")
+    st.dataframe(preview.set_axis(range(1, len(preview) + 1)), placeholder="", height=280)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_download(
+            "The whole table as CSV",
+            lambda: BOM_UTF8 + csv_bytes(table.frame),
+            f"{name}.csv",
+            key=f"download {name}",
+            type="tertiary",
+        )
+        if preview.shape != table.frame.shape:
+            st.caption(f"These are the first {len(preview):,} rows and {preview.shape[1]} columns.")
 
 
 def _skip(study: Study, kind: Kind) -> None:
     """Options that only this step used go with it."""
     options = study.data.options
     columns = {p: name for p, name in options.columns.items() if p not in _PARTS_OF.get(kind, ())}
-    changes: dict[str, Any] = {"conversions": (), "visits": "all"} if kind == "pivot" else {}
+    changes: dict[str, Any] = (
+        {"conversions": (), "visits": None, "within": None} if kind == "pivot" else {}
+    )
     change_steps(study, skip=(*options.skip, kind), columns=columns, **changes)
 
 
@@ -94,7 +109,6 @@ def _choose_parts(study: Study) -> None:
         patient_id=patient,
         columns=data.options.columns | parts,
         conversions=(),
-        visits=data.options.visits if data.steps.pivot else None,
         skip=tuple(kind for kind in data.options.skip if kind != "pivot"),
     )
 

@@ -8,7 +8,8 @@ import pandas as pd
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.names import counted
 from svmea_core.data.shape.steps import FlowStage
-from svmea_core.views.blocks import Html, View
+from svmea_core.data.shape.wording import WHY_FIRST
+from svmea_core.views.blocks import Html, Note, View
 from svmea_core.views.theme import ACCENT, MUTED, translucent
 
 _BOX = "border:1.5px solid {};border-radius:8px;padding:6px 12px;text-align:center;background:{}"
@@ -21,6 +22,13 @@ _ARROW = (
 
 def flow_view(data: Dataset) -> View:
     yield Html(flow_html(data))
+
+
+def shaping_view(data: Dataset) -> View:
+    """The flow with the reason for its default, which the report has among its exclusions."""
+    yield from flow_view(data)
+    if (visits := data.steps.visits) and visits.which == "first":
+        yield Note(WHY_FIRST)
 
 
 def flow_table(data: Dataset) -> pd.DataFrame:
@@ -54,4 +62,4 @@ def _box(stage: FlowStage, note: str, final: bool) -> str:
 def _classes(data: Dataset) -> str:
     counts = data.class_patients
     shown = counts if len(counts) <= 4 else {data.choices.positive: counts[data.choices.positive]}
-    return escape(", ".join(f"{count:,} “{label}”" for label, count in shown.items()))
+    return escape(", ".join(f"“{label}”: {count:,}" for label, count in shown.items()))

@@ -66,7 +66,7 @@ def test_it_names_the_columns_it_needs_as_the_table_does():
         ("PCT >", "the end: a value is missing"),
         ("PCT > high", "character 7.*write a number"),
         ("PCT > 1 CRP > 2", "character 9.*“and” or “or”"),
-        ("(PCT > 1", "character 1,.*never closed"),
+        ("(PCT > 1", "character 1:.*never closed"),
         ("PCT > 1)", "character 8.*never opened"),
         ("ward = CCU", "never “CCU”. It holds “ICU” and “Ward 3”"),
         ("Seen > 1/2/24", "like 2024-01-31"),

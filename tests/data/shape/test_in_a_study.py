@@ -72,6 +72,7 @@ def test_the_flow_runs_from_the_file_to_the_cohort(study):
     assert [(each["rows"], each["patients"]) for each in found["flow"]] == [
         (480, 60),
         (60, 60),
+        (60, 60),
         (adults, adults),
     ]
     assert found["patients"] == adults

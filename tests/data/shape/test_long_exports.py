@@ -124,7 +124,7 @@ def test_the_columns_can_be_corrected_and_the_step_undone(saved, results, pivote
     export = saved(results.assign(Repeat=results["Result"] + 1))
     table, _ = shape(export, ShapeOptions(columns={"value": "repeat"}))
     assert_frame_equal(by_id(table), pivoted(results) + 1)
-    table, _ = shape(export, ShapeOptions(skip=("pivot",), visits="all"))
+    table, _ = shape(export, ShapeOptions(skip=("pivot",)))
     assert_frame_equal(table.frame, export.frame)
 
 

@@ -63,6 +63,30 @@ def test_dates_that_read_both_ways_are_a_question(saved):
         assert (table.frame["CRP"][0], shaping.questions) == (int(not day_first), ())
 
 
+def test_each_column_of_dates_is_read_in_its_own_order(saved, results, people):
+    window = [
+        shape(
+            saved(results, date_format=one),
+            ShapeOptions(within=1, join=(saved(people, date_format=other),)),
+        )[1].flow[1]
+        for one, other in [
+            ("%Y-%m-%d", "%Y-%m-%d"),
+            ("%d/%m/%Y", "%m/%d/%y"),
+            ("%d%b%Y", "%b %d, %Y"),
+        ]
+    ]
+    assert window[0] == window[1] == window[2]
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"), [("soon", "has “soon”"), ("01/13/2024", "day first in some")]
+)
+def test_a_date_that_cannot_be_read_is_named(saved, draws, odd, message):
+    draws["Collected"] = [odd, *draws["Collected"].dt.strftime("%d/%m/%Y")[1:]]
+    with pytest.raises(InputError, match=message):
+        shape(saved(draws))
+
+
 def test_conditions_leave_a_flow_of_counts(saved, draws, people, results, pivoted):
     options = ShapeOptions(only=("age>=18", "CRP is measured and Hb > 120"))
     table, shaping = shape(saved(draws), options)
