@@ -56,7 +56,7 @@ class Formula:
 def find_formulas(cohort: Cohort, needs: Needs) -> tuple[Formula, ...]:
     """Each comes after those of its sources. Of an unstated relation's columns, the last is taken
     for the derived one."""
-    cohort = cohort.take(np.arange(0, len(cohort), -(-len(cohort) // _ROWS)))
+    cohort = cohort.take(cohort.order[:: -(-len(cohort) // _ROWS)])
     kinds = {attribute.name: len(attribute.categories) for attribute in cohort.attributes}
     formulas = []
     for name in sorted(needs, key=lambda name: _depth(name, needs)):

@@ -4,9 +4,9 @@ import numpy as np
 
 from svmea_core.prototypes.search import Draft, Lesson
 
-LEAST_DISAGREEMENT = 0.05  # of the real patients; below it, one prototype a class is enough
-LEAST_GAIN = 0.02  # additions must mend this share of the real patients and of the checking ones
-LEAST_MENDED = 0.25  # and this share of the disagreements
+LEAST_DISAGREEMENT = 0.04  # of the real patients; below it, one prototype a class is enough
+LEAST_GAIN = 0.015  # additions must mend this share of the real patients and of the checking ones
+LEAST_MENDED = 0.15  # and this share of the disagreements
 LEAST_USE = 0.01  # each further prototype must by itself mend this share of the patients
 FEWEST_PATIENTS = 10  # real ones, for whom a further prototype is the nearest
 DISTINCT = 0.5  # its distance from its class's others, relative to that from the nearest rival

@@ -132,7 +132,7 @@ def pruned_and_tested(
 
 def sample_rows(cohort: Cohort, most: int) -> np.ndarray:
     """All rows or a random `most` of them, always in the same random order."""
-    return np.random.default_rng(0).permutation(len(cohort))[:most]
+    return np.random.default_rng(0).permutation(cohort.order)[:most]
 
 
 def _usual_pair(model: PrototypeModel, values: np.ndarray, positive: int) -> tuple[int, int]:

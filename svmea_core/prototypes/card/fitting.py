@@ -15,7 +15,7 @@ from svmea_core.svm.model import Model
 
 MOST_ROWS = 1500
 PATIENTS = 3000  # real and synthetic together
-SHARPNESS = 2.0  # multiplies the SVM's log odds, so that the patients near its border count most
+SHARPNESS = 1.5  # multiplies the SVM's log odds, so that the patients near its border count most
 STAGE_SHARPNESS = 8.0  # the same around a stage's cut-offs, which lie close together
 ROUNDING_LOSS = 0.001  # the mean log loss that smaller points may cost
 _LEAST_SPREAD = 3.0  # of the sharpened log odds; an unsure SVM still has a border to follow
@@ -94,7 +94,7 @@ def _stage_targets(probabilities: np.ndarray, leads: np.ndarray, cutoffs: np.nda
     sureness = probabilities[calls, np.arange(len(calls))]
     own, needed = logit(np.clip([sureness, cutoffs[calls]], 1e-9, 1 - 1e-9))
     decided = expit(STAGE_SHARPNESS * (own - needed))
-    certain, doubtful = (softmax(k * leads, axis=0) for k in (STAGE_SHARPNESS, 1 / SHARPNESS))
+    certain, doubtful = (softmax(k * leads, axis=0) for k in (STAGE_SHARPNESS, 0.5))
     return decided * certain + (1 - decided) * doubtful
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from svmea_core.prototypes.card.stages import ProtocolCards, Terms, validate_stage_cards
 from svmea_core.prototypes.card.validation import ValidatedCard, validate_card
 from svmea_core.study.inputs import setting
-from svmea_core.study.panels import picked
+from svmea_core.study.panels import offered_panels, picked
 from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.steps.prototypes import PROTOTYPE_SETTINGS, PROTOTYPES, derived_values
-from svmea_core.study.steps.svm import effort, validate_svm
+from svmea_core.study.steps.svm import validate_tests
 from svmea_core.study.study import Step, Study
 from svmea_core.svm.model import Model, Validated
 from svmea_core.work import Work, portion
@@ -31,8 +31,10 @@ def _fit_stages(study: Study) -> Work[ProtocolCards]:
 
 def _in_every_fold(study: Study, svm: Model) -> Work[Validated]:
     """A stage's SVM, with SVMs of the same tests in the folds."""
-    cohort = study.cohort.select(svm.names)
-    validated = yield from validate_svm(cohort, study.settings.recipe, effort(study))
+    for panel in offered_panels(study):
+        if all(model.names == svm.names for model in panel.own.models):
+            return replace(panel.own, model=svm)
+    validated = yield from validate_tests(study, svm.names)
     return replace(validated.at(study.settings.operating_point), model=svm)
 
 
