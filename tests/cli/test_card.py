@@ -1,6 +1,7 @@
 import io
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -115,3 +116,12 @@ def test_the_stages_cards_follow_the_protocol(heart_study):
     card = first.validated.card
     totals = card.totals(study.cohort.select(card.names).values)
     assert np.array_equal(numbers == 1, decides(card, first.sure, totals))
+
+
+def test_a_study_of_the_first_release_gets_cards_from_its_own_prototypes():
+    study = svmea.open_study(Path(__file__).parents[1] / "study/fixtures/0.1.0/clinic.svmea")
+    offer = next(offer for offer in reversed(study[svmea.STAGED].offers) if offer.staged)
+    carded = with_protocol(study, offer).run(svmea.CARD, STAGE_CARDS)
+    assert carded[svmea.PROTOTYPES] is study[svmea.PROTOTYPES]
+    assert carded[svmea.CARD].agreement.value > 0.85
+    assert len(carded[STAGE_CARDS].stages) == len(offer.protocol.stages)

@@ -10,7 +10,7 @@ from svmea_core.study.steps.protocols import STAGED, current_protocol
 from svmea_core.study.steps.prototypes import PROTOTYPE_SETTINGS, PROTOTYPES, derived_values
 from svmea_core.study.steps.svm import validate_tests
 from svmea_core.study.study import Step, Study
-from svmea_core.svm.model import Model, Validated
+from svmea_core.svm.model import Validated
 from svmea_core.work import Work, portion
 
 
@@ -20,22 +20,30 @@ def _fit(study: Study) -> Work[ValidatedCard]:
 
 
 def _fit_stages(study: Study) -> Work[ProtocolCards]:
-    stages, settings, svms = current_protocol(study).protocol.stages, study.settings, []
-    for index, stage in enumerate(stages):
-        start, end = (0.5 * each / len(stages) for each in (index, index + 1))
-        svms.append((yield from portion(_in_every_fold(study, stage.model), start, end)))
+    stages, settings = current_protocol(study).protocol.stages, study.settings
+    records = yield from portion(_own_records(study, [s.model.names for s in stages]), 0, 0.5)
+    svms = [replace(own, model=stage.model) for own, stage in zip(records, stages, strict=True)]
     cutoffs, point = [stage.cutoffs for stage in stages], settings.operating_point
     terms = Terms(cutoffs, settings.prototypes, derived_values(study), point, settings.seed)
     return (yield from portion(validate_stage_cards(svms, study.cohort, terms), 0.5, 1))
 
 
-def _in_every_fold(study: Study, svm: Model) -> Work[Validated]:
-    """A stage's SVM, with SVMs of the same tests in the folds."""
-    for panel in offered_panels(study):
-        if all(model.names == svm.names for model in panel.own.models):
-            return replace(panel.own, model=svm)
-    validated = yield from validate_tests(study, svm.names)
-    return replace(validated.at(study.settings.operating_point), model=svm)
+def _own_records(study: Study, panels: list[tuple[str, ...]]) -> Work[list[Validated]]:
+    """SVMs of just these tests in every fold. All must share their folds, so either all are the
+    front's or all are fitted here."""
+    known = {
+        panel.names: panel.own
+        for panel in offered_panels(study)
+        if all(model.names == panel.names for model in panel.own.models)
+    }
+    if known.keys() >= set(panels):
+        return [known[names] for names in panels]
+    records = []
+    for index, names in enumerate(panels):
+        share = index / len(panels), (index + 1) / len(panels)
+        validated = yield from portion(validate_tests(study, names), *share)
+        records.append(validated.at(study.settings.operating_point))
+    return records
 
 
 CARD = Step(
