@@ -22,6 +22,9 @@ from svmea_core.memo import memoised
 Outcome = Literal["not worse", "worse", "inconclusive"]
 
 Z_POWER = 0.8416212335729143  # the 80th percentile
+# Averaging each patient over the repeats takes out the luck of the split, but the model handed
+# over is still none of the folds'. This factor on the variance was set by simulation.
+REPEATED_INFLATION = 2.25
 LEAST_GROWTH = 1.5  # a few more patients seldom settle what these could not
 
 
@@ -62,10 +65,14 @@ def _gap(candidate: HeldOut, reference: HeldOut, metric: Metric) -> Gap:
     if np.isnan(ours.value + theirs.value):
         return Gap(np.nan, np.nan, np.nan)
     moves, groups = ours.influence - theirs.influence, candidate.groups
-    seen = variance(moves, groups) * inflation(moves, groups, candidate.folds)
-    # As if Z² more patients of the rarest class disagreed. When none is seen to, this gives the
-    # score interval ± Z² / n in place of an interval of no width.
-    unseen = (Z * ours.weights.max() * rows_per_patient(ours, groups)) ** 2
+    patient = ours.weights.max() * rows_per_patient(ours, groups)  # the most that one can move it
+    # Differences too rare to have been seen: if the two agree on all of n patients, the interval
+    # is the score interval ± Z² / n or, over several splits, ± 3 / n by the rule of three.
+    if repeats == 1:
+        factor, unseen = inflation(moves, groups, candidate.folds), (Z * patient) ** 2
+    else:
+        factor, unseen = REPEATED_INFLATION, (3 / Z * patient) ** 2
+    seen = factor * variance(moves, groups)
     return Gap(ours.value - theirs.value, seen, unseen)
 
 
