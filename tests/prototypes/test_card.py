@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from svmea_core.data.cohort import Attribute
 from svmea_core.data.examples import load_example
 from svmea_core.evaluation.operating import OperatingPoint
 from svmea_core.prototypes.card.bands import bands, usual_range
@@ -48,7 +49,8 @@ def test_a_card_is_short_and_never_contradicts_the_prototypes(example, level):
         along = held[:, j] == line.level if cohort.attributes[j].categorical else held[:, j]
         assert prototypes.used[j]
         assert 0 < np.abs(points).max() <= 9
-        assert (along[:, None] > along)[points[:, None] > points].all()
+        assert len(set(held[:, j])) > 1
+        assert not along.any() or (along[:, None] > along)[points[:, None] > points].all()
 
 
 def test_a_threshold_is_found_and_is_round(make_cohort):
@@ -56,6 +58,13 @@ def test_a_threshold_is_found_and_is_round(make_cohort):
     _, _, card = fitted(make_cohort(values, values[:, 2] > 60), log_gamma=-4)
     assert all(line.level == round(line.level) for line in card.lines)
     assert (card.predict(values) == (values[:, 2] > 60)).mean() > 0.96
+
+
+def test_categories_that_no_prototype_holds_get_lines_too(make_cohort):
+    values = (np.arange(360.0) % 9)[:, None]
+    cohort = make_cohort(values, values[:, 0] % 2)
+    cohort = replace(cohort, attributes=(Attribute("x0", tuple("abcdefghi")),))
+    assert np.array_equal(fitted(cohort)[2].predict(values), cohort.labels)
 
 
 def test_a_class_on_both_sides_of_another_has_points_both_ways(make_cohort):

@@ -52,7 +52,7 @@ def candidates(
     for j in chosen[prototypes.used[chosen]]:
         attribute, column = prototypes.attributes[j], np.ascontiguousarray(values[:, j])
         if attribute.categorical:
-            levels = _categories(prototypes, j, labels)
+            levels = _categories(prototypes, j, labels, column)
         else:
             levels = _thresholds(attribute, column, interest, count)
         levels = levels[_common(attribute, training.values[:, j], training.groups, levels)]
@@ -64,6 +64,10 @@ def candidates(
     ordered = np.sort(ranks, axis=1)
     conditions, gaps = np.nonzero(np.diff(ordered, axis=1) > 0)
     favoured = ranks[conditions] > ordered[conditions, gaps, None]
+    # The prototypes have no word on a category that none holds, so it may favour any class.
+    silent = np.flatnonzero(prototypes.scale.categorical[attributes] & ~ranks.any(axis=1))
+    conditions = np.r_[conditions, np.repeat(silent, len(labels))]
+    favoured = np.vstack([favoured, np.tile(np.eye(len(labels)), (len(silent), 1))])
     return Candidates(
         attributes, levels, met.astype(np.float32), conditions, favoured.astype(np.float32)
     )
@@ -103,11 +107,20 @@ def _coarse(level: float, spread: float, decimals: int) -> float:
     return round(round(level / step) * step, 1 - power) + 0.0
 
 
-def _categories(prototypes: PrototypeModel, j: int, labels: np.ndarray) -> np.ndarray:
-    """Of two categories one is enough: that of the last class, so that its points are positive."""
+def _categories(
+    prototypes: PrototypeModel, j: int, labels: np.ndarray, column: np.ndarray
+) -> np.ndarray:
+    """Those that are held and the commonest others; none if all prototypes hold the same.
+
+    Of two categories one is enough: that of the last class, so that its points are positive.
+    """
+    held = np.unique(prototypes.values[:, j])
+    if len(held) == 1:
+        return held[:0]
     if len(prototypes.attributes[j].categories) == 2:
         return prototypes.values[prototypes.labels == labels[-1], j][:1]
-    return np.unique(prototypes.values[:, j])
+    commonest = np.argsort(-np.bincount(column.astype(np.intp)), kind="stable")
+    return np.union1d(held, commonest[:MOST_THRESHOLDS])
 
 
 def _common(

@@ -63,8 +63,7 @@ def fit_card(
     effects[np.arange(len(owners)), owners] = offered.favoured[fit.terms]
     steps, unit, intercepts = _whole_steps(fit, effects)
     points = np.tensordot(steps, effects, 1).astype(int)
-    if binary:
-        points = points[:, 1:] - points[:, :1]
+    points = points[:, 1:] - points[:, :1] if binary else points - points.min(axis=1, keepdims=True)
     lines = [
         _line(svm, int(offered.attributes[condition]), float(offered.levels[condition]), row)
         for condition, row in zip(conditions, points, strict=True)
