@@ -12,6 +12,14 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+LAGGING_FOR_FOUR_SECONDS = """() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        setTimeout(send.bind(this, message.slice()), 1500);
+    };
+    setTimeout(() => { WebSocket.prototype.send = send }, 4000);
+}"""
+
 
 @pytest.fixture(scope="module")
 def running(serving):
@@ -65,7 +73,8 @@ def test_closing_a_study_frees_its_table_and_uploads(visit, running, heart_file,
 
 
 def test_a_slow_browser_outlasts_a_live_search(visit):
-    """A browser drops its copy of a chart after three reruns, so none may be sent by reference."""
+    """A request lists the charts that the browser holds. If it lags, the browser may have dropped
+    one by the time that the answer refers to it, so none may be sent by reference."""
     tab, kinds = visit(), Counter()
     tab.upload("slow.csv", table(600, "endless", *"abcdefgh"))
     devtools = tab.page.context.new_cdp_session(tab.page)
@@ -78,7 +87,8 @@ def test_a_slow_browser_outlasts_a_live_search(visit):
     devtools.on("Network.webSocketFrameReceived", count)
     tab.press("Run everything")
     expect(tab.main.locator(".scatterlayer .point").first).to_be_visible()
-    devtools.send("Emulation.setCPUThrottlingRate", {"rate": 20})
+    devtools.send("Emulation.setCPUThrottlingRate", {"rate": 10})
+    tab.page.evaluate(LAGGING_FOR_FOUR_SECONDS)
     tab.page.wait_for_timeout(4000)
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
     expect(tab.page.get_by_role("dialog")).to_be_hidden(timeout=1)
