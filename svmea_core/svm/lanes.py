@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes: TypeAlias = Any  # exists only inside compiled code
 WIDTH = 16
@@ -20,6 +20,7 @@ TAGS = 256  # positions that fit in the low bits of a value: see `tagged`
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
+_intrinsic: Any = intrinsic  # its stubs count the typing context as an argument
 _NO_NAN = ("nnan", "nsz")
 
 
@@ -41,8 +42,8 @@ def _lowering(emit: Callable[..., Any], operands: tuple[Any, ...]) -> Callable[.
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def convert(value: Any, given: Any, wanted: Any) -> Any:
-            if wanted is types.Array:
-                return context.make_array(given)(context, builder, value).data
+            if wanted is types.CPointer:
+                return value
             if wanted is _LANES and given != _LANES:
                 return _broadcast(builder, convert(value, given, types.float32), _FLOATS)
             return context.cast(builder, value, given, wanted)
@@ -91,21 +92,39 @@ def _address(builder: Any, data: Any, start: Any) -> Any:
     return builder.bitcast(builder.gep(data, [start]), _FLOATS.as_pointer())
 
 
+@_intrinsic
+def unchecked(_: Any, fields: Any) -> Any:
+    """The named tuple with a bare pointer for each flat array, which has no size and no negative
+    indices. Numba passes an array as seven values, and LLVM is slow to clear those away."""
+    flat = [isinstance(kind, types.Array) and kind.ndim == 1 for kind in fields]
+    kinds = [types.CPointer(k.dtype) if bare else k for k, bare in zip(fields, flat, strict=True)]
+    result = types.BaseTuple.from_types(kinds, fields.instance_class)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, arguments[0])
+        for index, kind in enumerate(fields):
+            if flat[index]:
+                values[index] = context.make_array(kind)(context, builder, values[index]).data
+        return context.make_tuple(builder, result, values)
+
+    return result(fields), emit
+
+
 @_primitive(_LANES, _LANES)
 def spread(builder: Any, number: Any) -> Any:
     """The number in every lane."""
     return number
 
 
-@_primitive(_LANES, types.Array, types.intp)
+@_primitive(_LANES, types.CPointer, types.intp)
 def load(builder: Any, array: Any, start: Any) -> Any:
-    """array[start : start + WIDTH] of a contiguous float32 array, unchecked."""
+    """array[start : start + WIDTH] of a float32 array from `unchecked`."""
     return builder.load(_address(builder, array, start), align=4, typ=_FLOATS)
 
 
-@_primitive(types.none, types.Array, types.intp, _LANES)
+@_primitive(types.none, types.CPointer, types.intp, _LANES)
 def store(builder: Any, array: Any, start: Any, values: Any) -> None:
-    """array[start : start + WIDTH] = values, unchecked."""
+    """array[start : start + WIDTH] = values."""
     builder.store(values, _address(builder, array, start), align=4)
 
 

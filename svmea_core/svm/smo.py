@@ -8,6 +8,8 @@ where `high` is C times the point's positive weight and `low` is -C times its ne
 g has slope +1 below the kink at low + high and -1 above it. With f = K·beta, the optimum is
 reached when no point gains more by rising (rise - f) than another loses by falling (fall - f).
 
+Points lie in strips of WIDTH, which are loaded as one vector.
+
 These functions share a file because numba's cache only notices edits to the caller's file.
 """
 
@@ -29,6 +31,7 @@ from svmea_core.svm.lanes import (
     store,
     tag_of,
     tagged,
+    unchecked,
 )
 from svmea_core.svm.workspace import (
     BLOCK,
@@ -37,6 +40,7 @@ from svmea_core.svm.workspace import (
     SIGMOID,
     Block,
     Dual,
+    Kernel,
     Points,
     Problem,
     Shape,
@@ -49,54 +53,69 @@ BLOCK_PROGRESS = 0.25  # a block is done when its violation is this share of the
 OVERSHOOT = np.float32(1.3)  # over-relaxation: fewer zigzags when the kernel is ill-conditioned
 LEAST_CURVATURE = np.float32(1e-12)
 ROUNDING = 3e-8  # typical relative error of one float32 operation
+SHORT = 4.0  # up to this gamma |x|², distances from dot products lose next to no digits
 FAR = 1e30
 LOG2_E = 1.4426950408889634
+Four = tuple[Lanes, Lanes, Lanes, Lanes]
 _ZERO: Any = np.int64(0)  # given a literal 0, numba would compile each callee twice
 
 # Without reference counts (_nrt), handing arrays to a function costs no atomic operations.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INTERNAL: dict[str, Any] = {"no_cpython_wrapper": True, **_OPTIONS}
 _compiled: Any = njit(**_INTERNAL)
+# LLVM optimises a function again in each caller. Splicing a caller's source in saves one round.
+_spliced: Any = njit(inline="always", **_INTERNAL)
 _inlined: Any = njit(forceinline=True, **_INTERNAL)
 
 
 @kernel(**_OPTIONS)
 def solve_batch(
-    problem: Problem,
+    posed: Problem,
     masks: np.ndarray,
     Cs: np.ndarray,
     gammas: np.ndarray,
-    points: Points,
-    dual: Dual,
-    block: Block,
+    workspace: tuple[Points, Dual, Block],
     solution: Solution,
 ) -> int:
     """Fit every candidate, task and fold. Returns how many fits the step limit cut short."""
-    cut_short = 0
+    problem, points = unchecked(posed), unchecked(workspace[0])
+    dual, block, cut_short = unchecked(workspace[1]), unchecked(workspace[2]), 0
     for c in range(Cs.size):
-        n = _merge_rows(problem.columns, masks[c], points)
-        shape = _lay_out(problem, masks[c], gammas[c], n, points)
-        for task in range(problem.sides.shape[0]):
+        n = _merge_rows(problem, masks[c], points)
+        whole = _lay_out(problem, masks[c], gammas[c], n, points)
+        for task in range(solution.intercepts.size):
+            shape = _choose_strips(problem, task, points, whole, dual)
+            for m in range(BLOCK):
+                block.gathered[m] = False
             fold, bias, warm = _ZERO, 0.0, False
             while fold < problem.n_folds:
-                lean = _set_bounds(problem, task, fold, Cs[c], points.of_row, shape, dual)
-                excess = _start(warm and lean == 0, bias, points, shape, dual, block)
+                lean = _set_bounds(problem, task, fold, Cs[c], points, shape, dual)
+                excess = _start(warm and lean == 0, bias, shape, dual)
+                dual.drift[0] += _add_to_f(
+                    dual.changes, _ZERO, shape.inside, points, shape, dual, block
+                )
                 bias, converged = _optimise(problem.max_steps, excess, points, shape, dual, block)
                 # A warm start has seen this fold's labels. They could still show if the fit was
                 # cut short, or if its values differ by little more than the tolerance.
-                settled = converged and _range(dual.f, shape.padded) > FLAT
+                settled = converged and _range(shape, dual) > FLAT
                 if warm and not settled:
                     warm = False
                     continue
+                end = shape.padded // WIDTH
+                if shape.inside < end:
+                    for s in range(shape.inside, end):
+                        store(dual.f, dual.strips[s], 0.0)
+                    _add_to_f(dual.beta, shape.inside, end, points, shape, dual, block)
                 bias += lean  # with one side absent, every row goes to the other
-                for row in range(problem.folds.size):
-                    if problem.folds[row] == fold:
-                        solution.decisions[c, row, task] = dual.f[points.of_row[row]] + bias
+                for at in range(problem.fold_starts[fold], problem.fold_starts[fold + 1]):
+                    row = problem.fold_rows[at]
+                    solution.decisions[c, task, row] = dual.f[points.of_row[row]] + bias
                 cut_short += not converged
                 fold, warm = fold + 1, settled and problem.convex
             if c == Cs.size - 1:
                 solution.intercepts[task] = bias
-                for point in range(n):
+                for at in range(problem.task_starts[task], problem.task_starts[task + 1]):
+                    point = points.of_row[problem.task_rows[at]]
                     solution.coefficients[points.first_row[point], task] = dual.beta[point]
     return cut_short
 
@@ -105,24 +124,25 @@ def solve_batch(
 
 
 @_compiled
-def _merge_rows(columns: np.ndarray, mask: np.ndarray, points: Points) -> int:
+def _merge_rows(problem: Problem, mask: np.ndarray, points: Points) -> int:
     """Number the distinct rows, told apart by a 64-bit hash, and count them."""
-    hashes, buckets, rows = points.hashes, points.buckets, columns.shape[1]
+    hashes, buckets, rows = points.hashes, points.buckets, problem.columns.shape[1]
     for row in range(rows):
         hashes[row] = 0
     for column in range(mask.size):
         if mask[column]:
             for row in range(rows):
-                bits = np.uint64(np.float32(columns[column, row]).view(np.uint32))
+                bits = np.uint64(np.float32(problem.columns[column, row]).view(np.uint32))
                 mixed = (hashes[row] ^ bits) * np.uint64(0x9E3779B97F4A7C15)
                 hashes[row] = mixed ^ (mixed >> np.uint64(29))
-    for slot in range(buckets.size):
+    for slot in range(points.n_buckets):
         buckets[slot] = -1
     n = 0
-    for row in range(rows):
-        bucket = np.int64(hashes[row] >> np.uint64(32)) & (buckets.size - 1)
+    for at in range(rows):
+        row = problem.order[at]
+        bucket = np.int64(hashes[row] >> np.uint64(32)) & (points.n_buckets - 1)
         while buckets[bucket] >= 0 and hashes[points.first_row[buckets[bucket]]] != hashes[row]:
-            bucket = (bucket + 1) & (buckets.size - 1)
+            bucket = (bucket + 1) & (points.n_buckets - 1)
         if buckets[bucket] < 0:
             buckets[bucket], points.first_row[n] = n, row
             n += 1
@@ -136,7 +156,7 @@ def _lay_out(problem: Problem, mask: np.ndarray, gamma: float, n: int, points: P
     d = at = 0
     for column in range(mask.size):
         d += mask[column]
-    shape = Shape(n, _pad(n), d, problem.kernel, gamma, problem.coef0, problem.degree)
+    kernel, longest = Kernel(problem.kernel, gamma, problem.coef0, problem.degree), spread(0.0)
     for t in range(0, n, WIDTH):
         norms = spread(0.0)
         for column in range(mask.size):
@@ -146,9 +166,12 @@ def _lay_out(problem: Problem, mask: np.ndarray, gamma: float, n: int, points: P
                     points.features[at + lane] = problem.columns[column, row]
                 norms = norms + load(points.features, at) * load(points.features, at)
                 at += WIDTH
-        store(points.diagonal, t, spread(1.0) if shape.kernel == RBF else _kernel(norms, shape))
-    points.used[0] = points.cache.size  # the first fetch clears a full cache
-    return shape
+        store(points.norms, t, norms)
+        store(points.diagonal, t, spread(1.0) if kernel.kind == RBF else _values(norms, kernel))
+        longest = larger(norms, longest)
+    points.used[0] = points.capacity  # the first fetch clears a full cache
+    subtract = kernel.kind == RBF and gamma * largest(longest) > SHORT
+    return Shape(n, _pad(n), d, kernel, subtract, _ZERO)
 
 
 @_inlined
@@ -157,18 +180,18 @@ def _pad(n: int) -> int:
 
 
 @_inlined
-def _kernel(sums: Lanes, shape: Shape) -> Lanes:
+def _values(sums: Lanes, kernel: Kernel) -> Lanes:
     """Kernel values from squared distances (RBF) or dot products."""
-    if shape.kernel == RBF:  # the floor keeps slow denormal numbers away
-        return exp2(larger(sums * (-LOG2_E * shape.gamma), -60.0))
-    if shape.kernel == LINEAR:
+    if kernel.kind == RBF:  # the floor keeps slow denormal numbers away
+        return exp2(larger(sums * (-LOG2_E * kernel.gamma), -60.0))
+    if kernel.kind == LINEAR:
         return sums
-    base = sums * shape.gamma + shape.coef0
-    if shape.kernel == SIGMOID:  # tanh(x) = 1 - 2 / (exp(2x) + 1)
+    base = sums * kernel.gamma + kernel.coef0
+    if kernel.kind == SIGMOID:  # tanh(x) = 1 - 2 / (exp(2x) + 1)
         exponent = larger(base * (2 * LOG2_E), -60.0)
         return 1.0 - 2.0 / (exp2(if_above(exponent, 60.0, 60.0, exponent)) + 1.0)
     power = spread(1.0)
-    for _ in range(shape.degree):
+    for _ in range(kernel.degree):
         power = power * base
     return power
 
@@ -176,9 +199,9 @@ def _kernel(sums: Lanes, shape: Shape) -> Lanes:
 @_compiled
 def _fetch_rows(points: Points, shape: Shape, block: Block, size: int) -> None:
     """Find or compute the kernel row of each member. A full cache is emptied."""
-    if points.used[0] + (size + 3) * shape.padded > points.cache.size:
+    if points.used[0] + (size + 3) * shape.padded > points.capacity:
         points.used[0] = 0
-        for t in range(shape.n):
+        for t in range(shape.padded):
             points.offsets[t] = -1
     count, first_new = 0, points.used[0]
     for m in range(size):
@@ -193,53 +216,79 @@ def _fetch_rows(points: Points, shape: Shape, block: Block, size: int) -> None:
             point = points.missing[min(first + r, count - 1)]
             at = (point & -WIDTH) * shape.d + (point & (WIDTH - 1))
             for k in range(shape.d):
-                points.anchors[k, r] = points.features[at + k * WIDTH]
+                points.anchors[4 * k + r] = points.features[at + k * WIDTH]
         start = first_new + first * shape.padded
-        _compute_four_rows(points.features, points.anchors, shape, points.cache, start)
-        for at in range(start, min(start + 4 * shape.padded, points.used[0]), WIDTH):
-            store(points.cache, at, _kernel(load(points.cache, at), shape))
+        _compute_four_rows(points, shape, start)
+        for r in range(first, min(first + 4, count)):
+            row, norm = first_new + r * shape.padded, points.norms[points.missing[r]]
+            for t in range(0, shape.padded, WIDTH):
+                sums = load(points.cache, row + t)
+                if shape.kernel.kind == RBF and not shape.subtract:
+                    sums = load(points.norms, t) + norm - 2.0 * sums
+                store(points.cache, row + t, _values(sums, shape.kernel))
 
 
 @_inlined
-def _compute_four_rows(
-    features: np.ndarray, anchors: np.ndarray, shape: Shape, cache: np.ndarray, start: int
-) -> None:
-    """Squared distances or dot products to four anchors, which share each load."""
-    for t in range(0, shape.padded, WIDTH):
-        s0 = s1 = s2 = s3 = spread(0.0)
-        if shape.kernel == RBF:
-            for k in range(shape.d):
-                x = load(features, t * shape.d + k * WIDTH)
-                g0, g1 = x - anchors[k, 0], x - anchors[k, 1]
-                s0, s1 = s0 + g0 * g0, s1 + g1 * g1
-                g2, g3 = x - anchors[k, 2], x - anchors[k, 3]
-                s2, s3 = s2 + g2 * g2, s3 + g3 * g3
-        else:
-            for k in range(shape.d):
-                x = load(features, t * shape.d + k * WIDTH)
-                s0, s1 = s0 + x * anchors[k, 0], s1 + x * anchors[k, 1]
-                s2, s3 = s2 + x * anchors[k, 2], s3 + x * anchors[k, 3]
-        store(cache, start + t, s0)
-        store(cache, start + t + shape.padded, s1)
-        store(cache, start + t + 2 * shape.padded, s2)
-        store(cache, start + t + 3 * shape.padded, s3)
+def _compute_four_rows(points: Points, shape: Shape, start: int) -> None:
+    """Dot products or squared distances to four anchors. Two strips at a time keep eight sums
+    under way, so that no addition waits for the one before."""
+    for t in range(0, shape.padded, 2 * WIDTH):
+        u, zero = min(t + WIDTH, shape.padded - WIDTH), spread(0.0)
+        first = second = zero, zero, zero, zero
+        for k in range(shape.d):
+            x = load(points.features, t * shape.d + k * WIDTH)
+            y = load(points.features, u * shape.d + k * WIDTH)
+            first = _add_terms(first, x, points.anchors, 4 * k, shape.subtract)
+            second = _add_terms(second, y, points.anchors, 4 * k, shape.subtract)
+        for r in range(4):
+            store(points.cache, start + r * shape.padded + t, first[r])
+            store(points.cache, start + r * shape.padded + u, second[r])
+
+
+@_inlined
+def _add_terms(sums: Four, x: Lanes, anchors: np.ndarray, at: int, subtract: bool) -> Four:
+    a, b, c, d = anchors[at], anchors[at + 1], anchors[at + 2], anchors[at + 3]
+    if subtract:
+        e, f, g, h = x - a, x - b, x - c, x - d
+        return sums[0] + e * e, sums[1] + f * f, sums[2] + g * g, sums[3] + h * h
+    return sums[0] + x * a, sums[1] + x * b, sums[2] + x * c, sums[3] + x * d
 
 
 # One task in one fold
 
 
 @_compiled
+def _choose_strips(problem: Problem, task: int, points: Points, whole: Shape, dual: Dual) -> Shape:
+    """Put the strips with the task's points first. Only those take part in the optimisation."""
+    for t in range(0, whole.padded, WIDTH):
+        dual.chosen[t] = False
+    for at in range(problem.task_starts[task], problem.task_starts[task + 1]):
+        dual.chosen[points.of_row[problem.task_rows[at]] & -WIDTH] = True
+    inside, outside = 0, whole.padded // WIDTH
+    for t in range(0, whole.padded, WIDTH):
+        if dual.chosen[t]:
+            dual.strips[inside] = t
+            inside += 1
+        else:
+            outside -= 1
+            dual.strips[outside] = t
+    return Shape(whole.n, whole.padded, whole.d, whole.kernel, whole.subtract, inside)
+
+
+@_compiled
 def _set_bounds(
-    problem: Problem, task: int, fold: int, C: float, of_row: np.ndarray, shape: Shape, dual: Dual
+    problem: Problem, task: int, fold: int, C: float, points: Points, shape: Shape, dual: Dual
 ) -> float:
     """Bound each beta by its training rows. Returns +1 or -1 if only that side has any, else 0."""
-    for t in range(shape.padded):
-        dual.low[t] = dual.high[t] = 0.0
+    for s in range(shape.inside):
+        for t in range(dual.strips[s], dual.strips[s] + WIDTH):
+            dual.low[t] = dual.high[t] = 0.0
     negative = positive = False
-    for row in range(problem.folds.size):
-        cap = C * problem.weights[row] * (problem.sides[task, row] * (problem.folds[row] != fold))
-        dual.high[of_row[row]] += max(cap, 0.0)
-        dual.low[of_row[row]] += min(cap, 0.0)
+    for at in range(problem.task_starts[task], problem.task_starts[task + 1]):
+        row = problem.task_rows[at]
+        cap = C * problem.task_weights[at] * (problem.folds[row] != fold)
+        dual.high[points.of_row[row]] += max(cap, 0.0)
+        dual.low[points.of_row[row]] += min(cap, 0.0)
         negative, positive = negative | (cap < 0), positive | (cap > 0)
     return 1.0 * positive - 1.0 * negative
 
@@ -254,42 +303,33 @@ def _slopes(beta: float, low: float, high: float) -> tuple[float, float]:
 
 
 @_compiled
-def _start(
-    warm: bool, bias: float, points: Points, shape: Shape, dual: Dual, block: Block
-) -> float:
+def _start(warm: bool, bias: float, shape: Shape, dual: Dual) -> float:
     """Start from zero, or from what the previous fold's model suggests. Returns sum(beta)."""
-    size, excess, scale = _ZERO, 0.0, 0.0
+    excess = scale = 0.0
     dual.drift[0] = dual.drift[0] if warm else 0.0
-    for t in range(shape.padded):
-        low, high, value = dual.low[t], dual.high[t], dual.f[t] + bias
-        if not warm:
-            beta = dual.beta[t] = dual.f[t] = 0.0
-        elif dual.rise[t] == dual.fall[t]:
-            beta = min(max(dual.beta[t], low), high)
-        else:
-            beta = low if value > 1 else high if value < -1 else low + high
-        dual.rise[t], dual.fall[t] = _slopes(beta, low, high)
-        dual.scratch[t], dual.chosen[t] = beta, False
-        excess, scale = excess + beta, max(scale, high - low)
-    for t in range(shape.n):
-        block.members[size], block.start[size] = t, dual.beta[t]
-        size += dual.scratch[t] != dual.beta[t]
-        dual.beta[t] = dual.scratch[t]
-        if size == BLOCK or t == shape.n - 1:
-            _fetch_rows(points, shape, block, size)
-            _update_f(points, shape.padded, dual, block, size)
-            size = 0
+    for s in range(shape.inside):
+        for t in range(dual.strips[s], dual.strips[s] + WIDTH):
+            low, high, value = dual.low[t], dual.high[t], dual.f[t] + bias
+            if not warm:
+                beta = dual.beta[t] = dual.f[t] = 0.0
+            elif dual.rise[t] == dual.fall[t]:
+                beta = min(max(dual.beta[t], low), high)
+            else:
+                beta = low if value > 1 else high if value < -1 else low + high
+            dual.rise[t], dual.fall[t] = _slopes(beta, low, high)
+            dual.beta[t], dual.changes[t], dual.chosen[t] = beta, beta - dual.beta[t], False
+            excess, scale = excess + beta, max(scale, high - low)
     return excess if abs(excess) > 1e-9 * scale else 0.0
 
 
-@_compiled
+@_spliced
 def _optimise(
     max_steps: int, excess: float, points: Points, shape: Shape, dual: Dual, block: Block
 ) -> tuple[float, bool]:
     """Optimise block after block. Returns the intercept and whether it converged."""
     size, steps = _ZERO, 0
     while True:
-        size, top, bottom = _choose_block(shape.padded, dual, block, size)
+        size, top, bottom = _choose_block(shape, dual, block, size)
         if excess == 0 and dual.drift[0] > max(TOLERANCE, (top - bottom) / 8) ** 2:
             _recompute_f(points, shape, dual, block)
             size, steps = 0, steps + shape.n
@@ -299,26 +339,36 @@ def _optimise(
         if converged or steps >= max_steps:
             return bias, converged
         _fetch_rows(points, shape, block, size)
-        _copy_to_block(points.diagonal, dual, block, size, bias)
+        _copy_to_block(points, shape, dual, block, size, bias)
         excess = _balance(points.cache, dual, block, size, excess)
         if excess == 0:
-            tolerance = max(0.9 * TOLERANCE, BLOCK_PROGRESS * (top - bottom))
+            enough = max(0.9 * TOLERANCE, BLOCK_PROGRESS * (top - bottom))
+            tolerance = TOLERANCE / 2 if _fits_block(shape) else enough
             steps += _step_pairs(points.cache, dual, block, size, tolerance)
         steps += WIDTH  # about what a block costs even when no step is taken
-        _update_f(points, shape.padded, dual, block, size)
+        for m in range(size):
+            block.start[m] = dual.beta[block.members[m]] - block.start[m]
+        dual.drift[0] += _update_f(points, _ZERO, shape.inside, dual, block, size)
 
 
 @_inlined
-def _range(values: np.ndarray, padded: int) -> float:
+def _fits_block(shape: Shape) -> bool:
+    return shape.inside * WIDTH <= BLOCK
+
+
+@_inlined
+def _range(shape: Shape, dual: Dual) -> float:
     highs = lows = spread(-FAR)
-    for t in range(0, padded, WIDTH):
-        highs, lows = larger(load(values, t), highs), larger(0.0 - load(values, t), lows)
+    for s in range(shape.inside):
+        f = load(dual.f, dual.strips[s])
+        highs, lows = larger(f, highs), larger(0.0 - f, lows)
     return largest(highs) + largest(lows)
 
 
 @_compiled
-def _choose_block(padded: int, dual: Dual, block: Block, size: int) -> tuple[int, float, float]:
-    """Keep the newest free members, and add each lane's keenest point to rise and to fall.
+def _choose_block(shape: Shape, dual: Dual, block: Block, size: int) -> tuple[int, float, float]:
+    """Keep the newest free members, and add each lane's keenest point to rise and to fall. A small
+    task is taken whole.
 
     Returns the new size, the highest rise - f and the lowest fall - f of all points.
     """
@@ -335,11 +385,16 @@ def _choose_block(padded: int, dual: Dual, block: Block, size: int) -> tuple[int
         members[m] = members[m + kept - size]
     ups = downs = spread(-FAR / 2)
     up_at = down_at = spread(-WIDTH)
-    for t in range(0, padded, WIDTH):
+    for s in range(shape.inside):
+        t = dual.strips[s]
         f = load(dual.f, t)
         up, down = load(dual.rise, t) - f, f - load(dual.fall, t)
         up_at, down_at = if_above(up, ups, t, up_at), if_above(down, downs, t, down_at)
         ups, downs = larger(up, ups), larger(down, downs)
+    if _fits_block(shape):
+        for m in range(shape.inside * WIDTH):
+            members[m] = dual.strips[m // WIDTH] + m % WIDTH
+        return shape.inside * WIDTH, largest(ups), -largest(downs)
     store(block.entrants, 0, up_at)
     store(block.entrants, WIDTH, down_at)
     for lane in range(2 * WIDTH):
@@ -351,44 +406,62 @@ def _choose_block(padded: int, dual: Dual, block: Block, size: int) -> tuple[int
 
 
 @_compiled
-def _update_f(points: Points, padded: int, dual: Dual, block: Block, size: int) -> None:
-    """Bring every point's f up to date with the block's changes, four kernel rows at a time."""
+def _add_to_f(
+    betas: np.ndarray, first: int, end: int, points: Points, shape: Shape, dual: Dual, block: Block
+) -> float:
+    """Add K·betas to f in these strips, a block at a time. Returns the variance of its error."""
+    size, variance = _ZERO, 0.0
+    for s in range(shape.inside):
+        for t in range(dual.strips[s], dual.strips[s] + WIDTH):
+            block.members[size], block.start[size] = t, betas[t]
+            size += betas[t] != 0
+        if size > BLOCK - WIDTH or s == shape.inside - 1:
+            _fetch_rows(points, shape, block, size)
+            variance += _update_f(points, first, end, dual, block, size)
+            size = 0
+    return variance
+
+
+@_compiled
+def _update_f(points: Points, first: int, end: int, dual: Dual, block: Block, size: int) -> float:
+    """Add the block's changes to f in these strips. Returns the variance of the rounding error."""
     cache, offsets, changes, count, squares = points.cache, block.offsets, block.start, 0, 0.0
     for m in range(size):
-        change = dual.beta[block.members[m]] - block.start[m]
+        change = changes[m]
         offsets[count], changes[count] = offsets[m], change
         count += change != 0
-        squares += (change * points.diagonal[block.members[m]]) ** 2
-    dual.drift[0] += squares * ROUNDING**2
+        bound = change * points.diagonal[block.members[m]]
+        squares += bound * bound
     for m in range(count, (count + 3) & -4):
         offsets[m], changes[m] = offsets[0], 0.0
     for m in range(0, count, 4):
         o0, o1, o2, o3 = offsets[m], offsets[m + 1], offsets[m + 2], offsets[m + 3]
         c0, c1, c2, c3 = changes[m], changes[m + 1], changes[m + 2], changes[m + 3]
-        for t in range(0, padded, WIDTH):
+        for s in range(first, end):
+            t = dual.strips[s]
             total = c0 * load(cache, o0 + t) + c1 * load(cache, o1 + t)
             total = total + c2 * load(cache, o2 + t) + c3 * load(cache, o3 + t)
             store(dual.f, t, load(dual.f, t) + total)
+    return squares * ROUNDING**2
 
 
-@_compiled
+@_spliced
 def _recompute_f(points: Points, shape: Shape, dual: Dual, block: Block) -> None:
     """Sum f afresh in float64, which a huge C or unscaled columns call for. Empties the block."""
-    exact, size = dual.scratch, _ZERO
     for t in range(shape.padded):
-        exact[t], dual.chosen[t] = 0.0, False
-    for point in range(shape.n):
-        block.members[size] = point
-        size += dual.beta[point] != 0
-        if size == BLOCK or point == shape.n - 1:
-            _fetch_rows(points, shape, block, size)
-            for m in range(size):
-                beta, row = dual.beta[block.members[m]], np.uint64(block.offsets[m])
-                for u in range(np.uint64(shape.padded)):
-                    exact[u] += beta * points.cache[row + u]
-            size = 0
+        dual.exact[t], dual.chosen[t] = 0.0, False
+    for s in range(shape.inside):
+        size = _ZERO
+        for t in range(dual.strips[s], dual.strips[s] + WIDTH):
+            block.members[size] = t
+            size += dual.beta[t] != 0
+        _fetch_rows(points, shape, block, size)
+        for m in range(size):
+            beta, row = dual.beta[block.members[m]], block.offsets[m]
+            for t in range(shape.padded):
+                dual.exact[t] += beta * points.cache[row + t]
     for t in range(shape.padded):
-        dual.f[t] = exact[t]
+        dual.f[t] = dual.exact[t]
     dual.drift[0] = 0.0
 
 
@@ -396,13 +469,19 @@ def _recompute_f(points: Points, shape: Shape, dual: Dual, block: Block) -> None
 
 
 @_inlined
-def _copy_to_block(diagonal: np.ndarray, dual: Dual, block: Block, size: int, bias: float) -> None:
+def _copy_to_block(
+    points: Points, shape: Shape, dual: Dual, block: Block, size: int, bias: float
+) -> None:
     """Adding the bias to f brings rise - f near zero, where a tag costs no useful digits."""
     for m in range(size):
         point = block.members[m]
-        block.f[m], block.diagonal[m] = dual.f[point] + bias, diagonal[point]
+        block.f[m], block.diagonal[m] = dual.f[point] + bias, points.diagonal[point]
         block.rise[m], block.fall[m] = dual.rise[point], dual.fall[point]
-        block.start[m], block.gathered[m] = dual.beta[point], False
+        if _fits_block(shape) and not block.gathered[m]:  # once for all folds, a strip at a time
+            for s in range(shape.inside):
+                values = load(points.cache, block.offsets[m] + dual.strips[s])
+                store(block.gram, m * size + s * WIDTH, values)
+        block.start[m], block.gathered[m] = dual.beta[point], _fits_block(shape)
     for m in range(size, _pad(size)):
         block.members[m], block.f[m], block.diagonal[m] = 0, 0.0, 0.0
         block.rise[m], block.fall[m] = -FAR, FAR
@@ -413,8 +492,8 @@ def _gram_row(cache: np.ndarray, block: Block, m: int, width: int) -> int:
     """Where member m's kernel values to the other members start. They are copied on first use."""
     if not block.gathered[m]:
         block.gathered[m] = True
-        source, target = np.uint64(block.offsets[m]), np.uint64(m * width)
-        for t in range(np.uint64(width)):  # unsigned, so numba tests for no negative index
+        source, target = block.offsets[m], m * width
+        for t in range(width):
             block.gram[target + t] = cache[source + block.members[t]]
     return m * width
 

@@ -18,17 +18,19 @@ class Solver:
         self._largest_dot = np.square(problem.columns, dtype=np.float64).sum(axis=0).max()
 
     def solve(self, masks: np.ndarray, Cs: np.ndarray, gammas: np.ndarray) -> tuple[Solution, int]:
-        """The solution, and how many fits the step limit cut short."""
+        """The solution, with decisions as (candidates, rows, tasks), and how many fits the step
+        limit cut short."""
         masks = np.array(masks, np.bool_, order="C")
         Cs, gammas = np.array(Cs, np.float64), np.array(gammas, np.float64)
         self._check(masks, Cs, gammas)
-        tasks, rows = self._problem.sides.shape
+        tasks, rows = len(self._problem.task_starts) - 1, len(self._problem.folds)
         solution = Solution(
-            decisions=np.zeros((len(masks), rows, tasks), np.float32),
+            decisions=np.zeros((len(masks), tasks, rows), np.float32),
             coefficients=np.zeros((rows, tasks)),
             intercepts=np.zeros(tasks),
         )
-        return solution, solve_batch(self._problem, masks, Cs, gammas, *self._workspace, solution)
+        cut_short = solve_batch(self._problem, masks, Cs, gammas, self._workspace, solution)
+        return solution._replace(decisions=solution.decisions.swapaxes(1, 2)), cut_short
 
     def _check(self, masks: np.ndarray, Cs: np.ndarray, gammas: np.ndarray) -> None:
         problem, d = self._problem, len(self._problem.columns)

@@ -7,9 +7,10 @@ import numpy as np
 from svmea_core.errors import InputError
 from svmea_core.svm.lanes import TAGS, WIDTH
 from svmea_core.svm.schemes import task_codes
-from svmea_core.svm.spec import Kernel, SvmSpec
+from svmea_core.svm.spec import Kernel as KernelName
+from svmea_core.svm.spec import SvmSpec
 
-RBF, LINEAR, POLYNOMIAL, SIGMOID = range(4)  # the order of `Kernel`
+RBF, LINEAR, POLYNOMIAL, SIGMOID = range(4)  # the order of `KernelName`
 BLOCK = TAGS  # the most points that are optimised together
 CACHE_BYTES = 256 << 20
 
@@ -18,9 +19,13 @@ class Problem(NamedTuple):
     """A labelled table, its folds, and the settings that all candidates share."""
 
     columns: np.ndarray  # (columns, rows)
-    sides: np.ndarray  # (tasks, rows): +1, -1, or 0 when left out
-    weights: np.ndarray  # (rows,)
+    order: np.ndarray  # in which the rows are laid out
+    task_rows: np.ndarray  # the rows that take part in each task, one task after another
+    task_weights: np.ndarray  # their weights, with the sign of their side
+    task_starts: np.ndarray  # (tasks + 1,) where each task starts in those two
     folds: np.ndarray  # 0 .. n_folds - 1, or -1 for a row that is always fitted on
+    fold_rows: np.ndarray  # the rows of each fold, one fold after another
+    fold_starts: np.ndarray
     n_folds: int
     kernel: int
     degree: int
@@ -29,16 +34,22 @@ class Problem(NamedTuple):
     max_steps: int  # for one task in one fold
 
 
+class Kernel(NamedTuple):
+    kind: int
+    gamma: float
+    coef0: float
+    degree: int
+
+
 class Shape(NamedTuple):
     """The size and kernel of one candidate."""
 
     n: int  # points
     padded: int  # n, rounded up to whole lanes
     d: int
-    kernel: int
-    gamma: float
-    coef0: float
-    degree: int
+    kernel: Kernel
+    subtract: bool  # whether distances come from differences, which is slower but keeps all digits
+    inside: int  # how many of `Dual.strips` hold the task's points
 
 
 class Points(NamedTuple):
@@ -48,18 +59,22 @@ class Points(NamedTuple):
     first_row: np.ndarray
     hashes: np.ndarray
     buckets: np.ndarray
+    n_buckets: int  # a power of two
     features: np.ndarray  # flat (padded / WIDTH, d, WIDTH)
+    norms: np.ndarray  # squared
     diagonal: np.ndarray
     cache: np.ndarray  # flat (kernel rows, padded)
+    capacity: int  # of the cache
     offsets: np.ndarray  # where each point's kernel row starts in the cache, or -1
     used: np.ndarray  # one number: how much of the cache is taken
     missing: np.ndarray  # points whose kernel rows are about to be computed
-    anchors: np.ndarray  # (d, 4): the features of four of those
+    anchors: np.ndarray  # flat (d, 4): the features of four of those
 
 
 class Dual(NamedTuple):
     """One two-class problem, by point."""
 
+    strips: np.ndarray  # where each run of WIDTH points starts; those with the task's come first
     beta: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -68,7 +83,8 @@ class Dual(NamedTuple):
     fall: np.ndarray  # the slope just below beta, or +FAR at `low`
     chosen: np.ndarray  # whether the point is in the block
     drift: np.ndarray  # one number: the estimated variance of the rounding error in f
-    scratch: np.ndarray
+    changes: np.ndarray  # of beta, which f has yet to follow
+    exact: np.ndarray  # f in float64
 
 
 class Block(NamedTuple):
@@ -89,8 +105,8 @@ class Block(NamedTuple):
 class Solution(NamedTuple):
     """Held-out decisions of every candidate, and the model of the last candidate's last fold."""
 
-    decisions: np.ndarray  # (candidates, rows, tasks)
-    coefficients: np.ndarray  # (rows, tasks); the first of identical rows stands for them all
+    decisions: np.ndarray  # (candidates, tasks, rows)
+    coefficients: np.ndarray  # (rows, tasks); one of identical rows stands for them all
     intercepts: np.ndarray  # (tasks,)
 
 
@@ -109,7 +125,7 @@ def pose(
     max_steps: int,
 ) -> Problem:
     """Convert to the one set of types that the solver is compiled for."""
-    X, folds = np.asarray(X, np.float64), np.asarray(folds)
+    X, y, folds = np.asarray(X, np.float64), np.asarray(y), np.asarray(folds)
     weights = np.asarray(class_weights, np.float64)[y]
     if not 0 < len(X) == len(y) == len(folds):
         raise ValueError(f"Got {len(X)} rows, {len(y)} labels and {len(folds)} fold numbers.")
@@ -120,13 +136,22 @@ def pose(
     renumbered[folds >= 0] = numbers
     with np.errstate(over="ignore"):  # `Solver` refuses what overflows
         columns = np.array((X - origin(X, spec)).T, np.float32, order="C")
+    codes = task_codes(spec.scheme, n_classes)
+    tasks, task_rows = np.nonzero(codes[:, y])
+    fold_rows = np.argsort(renumbered, kind="stable")
+    # Classes lie together if tasks leave some out, so that a task has few strips to work on.
+    order = np.arange(len(y)) if codes.all() else np.lexsort((renumbered, y))
     return Problem(
         columns=columns,
-        sides=np.ascontiguousarray(task_codes(spec.scheme, n_classes)[:, y]),
-        weights=weights,
+        order=order.astype(np.int32),
+        task_rows=task_rows.astype(np.int32),
+        task_weights=codes[tasks, y[task_rows]] * weights[task_rows],
+        task_starts=np.searchsorted(tasks, np.arange(len(codes) + 1)),
         folds=renumbered,
+        fold_rows=fold_rows.astype(np.int32),
+        fold_starts=np.searchsorted(renumbered[fold_rows], np.arange(len(names) + 2)),
         n_folds=max(1, len(names)),
-        kernel=get_args(Kernel).index(spec.kernel),
+        kernel=get_args(KernelName).index(spec.kernel),
         degree=int(spec.degree),
         coef0=float(spec.coef0),
         convex=spec.kernel != "sigmoid" and (spec.kernel != "polynomial" or bool(spec.coef0 >= 0)),
@@ -138,29 +163,35 @@ def allocate(problem: Problem) -> tuple[Points, Dual, Block]:
     """Working memory, of which only the part that a candidate touches becomes resident."""
     d, rows = problem.columns.shape
     n = -(-rows // WIDTH) * WIDTH
+    n_buckets, capacity = 2 << n.bit_length(), min(n * n, CACHE_BYTES // 4) + (BLOCK + 4) * n
     points = Points(
         of_row=np.empty(n, np.uint32),
         first_row=np.empty(n, np.uint32),
         hashes=np.empty(n, np.uint64),
-        buckets=np.empty(2 << n.bit_length(), np.int32),
+        buckets=np.empty(n_buckets, np.int32),
+        n_buckets=n_buckets,
         features=_floats(n * d),
+        norms=_floats(n),
         diagonal=_floats(n),
-        cache=_floats(min(n * n, CACHE_BYTES // 4) + (BLOCK + 4) * n),
+        cache=_floats(capacity),
+        capacity=capacity,
         offsets=np.empty(n, np.int64),
         used=np.zeros(1, np.int64),
         missing=np.empty(BLOCK, np.int64),
-        anchors=np.empty((d, 4), np.float32),
+        anchors=_floats(4 * d),
     )
     dual = Dual(
+        strips=np.empty(n // WIDTH, np.int64),
         beta=np.empty(n),
         low=np.empty(n),
         high=np.empty(n),
         f=_floats(n),
         rise=_floats(n),
         fall=_floats(n),
-        chosen=np.empty(n, np.bool_),
+        chosen=np.empty(n, np.uint8),
         drift=np.zeros(1),
-        scratch=np.empty(n),
+        changes=np.empty(n),
+        exact=np.empty(n),
     )
     block = Block(
         members=np.empty(BLOCK, np.uint32),
@@ -171,7 +202,7 @@ def allocate(problem: Problem) -> tuple[Points, Dual, Block]:
         fall=_floats(BLOCK),
         diagonal=_floats(BLOCK),
         gram=_floats(BLOCK * BLOCK),
-        gathered=np.empty(BLOCK, np.bool_),
+        gathered=np.empty(BLOCK, np.uint8),
         entrants=_floats(2 * WIDTH),
     )
     return points, dual, block

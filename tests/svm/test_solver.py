@@ -289,3 +289,26 @@ def test_a_mask_of_the_wrong_width_is_refused():
     validator = CrossValidator(*table(50), 2, np.arange(50) % 2, np.ones(2), SvmSpec())
     with pytest.raises(ValueError, match="mask of 6 columns"):
         validator.decisions(np.ones((1, 7), bool), [1], [1])
+
+
+@pytest.mark.parametrize(("rows", "k"), [(300, 12), (900, 4)], ids=["small tasks", "large tasks"])
+@pytest.mark.parametrize("levels", [None, 3], ids=["continuous", "duplicates"])
+def test_rows_outside_a_pair_of_classes_get_its_decision_values(rows, k, levels):
+    rng = np.random.default_rng(0)
+    y, folds = rng.integers(k, size=rows), np.arange(rows) % 3
+    X = minmax_scale(rng.normal(size=(k, 5))[y] + rng.normal(size=(rows, 5)))
+    X, spec = X if levels is None else np.round(X * (levels - 1)), SvmSpec(C=8, gamma=2)
+    values = held_out(X, y, k, folds, np.ones(k), spec)
+    for fold in range(3):
+        theirs = svc(spec, np.ones(k)).fit(X[folds != fold], y[folds != fold])
+        expected = -theirs.decision_function(X[folds == fold])
+        np.testing.assert_allclose(values[folds == fold], expected, atol=0.01)
+
+
+def test_close_rows_in_clusters_far_apart_lose_no_precision():
+    X, y = table()
+    X[::2] += 1000
+    ours = fit_machine(X, y, 2, SPECS[0], np.ones(2)).decision(X)[:, 0]
+    np.testing.assert_allclose(
+        ours, svc(SPECS[0], [1, 1]).fit(X, y).decision_function(X), atol=0.01
+    )
