@@ -8,9 +8,7 @@ from functools import partial
 import numpy as np
 
 from svmea_core.svm.kernels import kernel_matrix, quick_rbf
-from svmea_core.svm.solver import Solver
 from svmea_core.svm.spec import SvmSpec
-from svmea_core.svm.workspace import origin, pose
 
 BLOCK_VALUES = 1 << 18  # kernel values held at once while predicting
 MANY_VECTORS = 1000  # more than this are evaluated in single precision, as they were fitted
@@ -26,7 +24,7 @@ class Machine:
     vectors: np.ndarray  # (vectors, columns)
     coefficients: np.ndarray  # (vectors, tasks)
     intercepts: np.ndarray  # (tasks,)
-    rows: np.ndarray  # the training row of each vector (the first, if several are identical)
+    rows: np.ndarray  # the training row of each vector (one of them, if several are identical)
 
     def decision(self, X: np.ndarray) -> np.ndarray:
         """Decision values as (rows, tasks)."""
@@ -60,6 +58,9 @@ def cross_fit(
     folds: np.ndarray,
 ) -> tuple[Machine, np.ndarray]:
     """The machine trained on every row, and out-of-fold decision values for rows not in fold -1."""
+    from svmea_core.svm.solver import Solver  # scoring patients must not wait for numba
+    from svmea_core.svm.workspace import origin, pose
+
     X = np.asarray(X, np.float64)
     problem = pose(X, y, n_classes, folds, class_weights, spec, MAX_STEPS)
     # One more fold, which holds no row, gives the final machine from a warm start.

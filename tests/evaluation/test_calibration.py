@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn.calibration import _sigmoid_calibration
 
-from svmea_core.evaluation.calibration import couple, fit_sigmoids
+from svmea_core.evaluation.calibration import calibrate_each, couple, fit_sigmoids
 from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
 from svmea_core.svm.schemes import task_codes
 
@@ -75,3 +75,14 @@ def test_sigmoid_converges_when_a_rare_class_lies_far_out(rare, centre, spread):
     a, b = _sigmoid_calibration(decisions[:, 0].astype(float), labels)
     ours = couple(decisions, fit_sigmoids(decisions, labels, TWO, np.ones(2)), TWO, False)
     assert ours[:, 1] == pytest.approx(expit(-a * decisions[:, 0] - b), abs=5e-3)
+
+
+@pytest.mark.parametrize("scheme", ["ovo", "ova", "dag"])
+def test_a_candidates_probabilities_do_not_depend_on_its_batch(scheme):
+    rng, codes = np.random.default_rng(0), task_codes(scheme, 4)
+    labels = rng.integers(4, size=90)
+    decisions = rng.normal(codes[:, labels].T, size=(3, 90, len(codes))).astype(np.float32)
+    together = calibrate_each(decisions, labels, codes, np.ones(4), scheme == "dag")
+    for values, probabilities in zip(decisions, together, strict=True):
+        sigmoids = fit_sigmoids(values, labels, codes, np.ones(4))
+        assert (couple(values, sigmoids, codes, scheme == "dag") == probabilities).all()
