@@ -22,7 +22,6 @@ from svmea_core.svm.machine import Machine
 from svmea_core.svm.schemes import task_codes
 
 BLOCK_CELLS = 2_000_000  # patients are scored in blocks of about this many numbers
-FEW_DECISIONS = 30  # these are coupled uncompiled, since loading numba's code takes 0.3 s
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +73,9 @@ class Model:
         codes = task_codes(scheme, len(self.priors))
         block = max(BLOCK_CELLS // (len(self.encoder.owners) + len(codes)), 1)
         probabilities = np.empty((len(values), len(self.priors)))
-        coupled = couple.py_func if len(values) * len(codes) <= FEW_DECISIONS else couple
         for start in range(0, len(values), block):
             decisions = self.decision(values[start : start + block]).astype(np.float32)
-            probabilities[start : start + block] = coupled(
+            probabilities[start : start + block] = couple(
                 decisions, self.sigmoids, codes, scheme == "dag"
             )
         return reweighed(probabilities, self.priors, self.shares)
