@@ -17,22 +17,23 @@ from svmea_core.data.read.reading import read_table
 
 TESTS, VISITS = 25, 2
 MOST_RATIO, MOST_GROWTH, MOST_BYTES = 3, 12, 1.5 * 2**30
-KINDS = {
-    "plain numbers, dates": False,
-    "bounds and words among the values, a time for each result": True,
+KINDS = {  # how many results share a time of day; with 0 there are only dates and plain numbers
+    "plain numbers and dates": 0,
+    "bounds and words, a time for each draw": TESTS,
+    "bounds and words, a time for each result": 1,
 }
 
 
-def long_csv(rows: int, messy: bool) -> bytes:
+def long_csv(rows: int, shared: int) -> bytes:
     """Patient, date, test, value, unit, age and outcome, in the order of the dates."""
     rng = np.random.default_rng(0)
     row = np.arange(rows)
     patient, test = row // (TESTS * VISITS), row % TESTS
     ill = rng.random(patient[-1] + 1) < 0.3
     day = rng.integers(0, 1000, len(ill))[patient] + row // TESTS % VISITS
-    minutes = 1440 * day + messy * rng.integers(0, 1440, rows)
+    minutes = 1440 * day + (rng.integers(0, 1440, rows)[row // shared] if shared else 0)
     values = pd.Series((rng.lognormal(test / 5, 0.3) * (1 + 0.1 * ill[patient])).round(2))
-    if messy:
+    if shared:
         values = values.astype(str).mask(values < 0.5, "<0.5").mask(row % 997 == 0, "haemolysed")
     frame = pd.DataFrame(
         {
@@ -49,9 +50,18 @@ def long_csv(rows: int, messy: bool) -> bytes:
 
 
 def with_pandas(raw: bytes) -> None:
-    """The least that works: it parses no date and checks no unit."""
+    """The least possible: it trusts the file's order, and leaves values with words as text."""
     frame = pd.read_csv(io.BytesIO(raw))
     frame.pivot_table(index="patient_id", columns="test", values="value", aggfunc="first")
+
+
+def with_careful_pandas(raw: bytes) -> None:
+    """The same table as svmea's: numbers, and the first by date whatever the file's order."""
+    frame = pd.read_csv(io.BytesIO(raw), parse_dates=["date"]).sort_values("date")
+    if frame["value"].dtype != float:
+        frame["value"] = pd.to_numeric(frame["value"].str.lstrip("<"), errors="coerce")
+    index = ["patient_id", "age", "outcome"]
+    frame.pivot_table(index=index, columns="test", values="value", aggfunc="first")
 
 
 def with_svmea(raw: bytes) -> None:
@@ -71,17 +81,18 @@ def peak_bytes(path: Path) -> int:
 
 def main() -> None:
     missed = False
-    for kind, messy in KINDS.items():
-        small, large = long_csv(100_000, messy), long_csv(1_000_000, messy)
-        works = partial(with_pandas, large), partial(with_svmea, large), partial(with_svmea, small)
-        peer, ours, tenth = seconds(*works, repeats=3)
+    for kind, shared in KINDS.items():
+        small, large = long_csv(100_000, shared), long_csv(1_000_000, shared)
+        works = [partial(work, large) for work in (with_pandas, with_careful_pandas, with_svmea)]
+        peer, careful, ours, tenth = seconds(*works, partial(with_svmea, small), repeats=3)
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "export.csv")).write_bytes(large)
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 peak = pool.apply(peak_bytes, [path])
         print(
-            f"1,000,000 rows, {kind}: {ours:.2f} s, {ours / peer:.1f} times pandas "
-            f"({peer:.2f} s), {ours / tenth:.1f} times 100,000 rows, {peak / 2**30:.2f} GB"
+            f"1,000,000 rows, {kind}: {ours:.2f} s, {ours / peer:.1f} times read_csv and "
+            f"pivot_table, {ours / careful:.1f} times those with dates and numbers parsed, "
+            f"{ours / tenth:.1f} times 100,000 rows, {peak / 2**30:.2f} GB"
         )
         missed |= ours > MOST_RATIO * peer or ours > MOST_GROWTH * tenth or peak > MOST_BYTES
     sys.exit(missed)

@@ -1,5 +1,6 @@
 """A table as it was read, through its steps and roles, to a dataset."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -15,11 +16,29 @@ from svmea_core.errors import InputError
 
 
 def make_dataset(
-    export: Table, options: ShapeOptions | None = None, missing: Codes | None = None, **given: Any
+    export: Table,
+    options: ShapeOptions | None = None,
+    missing: Codes | None = None,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    **given: Any,
 ) -> Dataset:
-    """`given` are the other arguments of `guess_choices`, which name the shaped table's columns."""
+    """The last arguments are those of `guess_choices`.
+
+    They name columns of the shaped table, or those of the export that these came from.
+    """
     table, shaping = shape(export, options, missing)
-    choices = guess_choices(table, patient_id=_patient_id(shaping), missing=missing, **given)
+    codes: dict[str, tuple[float, ...]] = {}
+    for typed, own in (missing or {}).items():
+        codes |= {name: (*codes.get(name, ()), *own) for name in _heirs([typed], table, shaping)}
+    choices = guess_choices(
+        table,
+        patient_id=_patient_id(shaping),
+        missing=codes,
+        ignore=_heirs(ignore, table, shaping),
+        keep=_heirs(keep, table, shaping),
+        **given,
+    )
     return Dataset(table, choices, _unless_idle(shaping))
 
 
@@ -53,6 +72,21 @@ def as_second_table(data: Dataset, table: Table) -> Table:
             with suppress(InputError):  # it holds none of them
                 table = joined(data.steps, table, [second])
     return replay(data.steps, table, data.choices.missing_codes).table
+
+
+def _heirs(names: Iterable[str], table: Table, shaping: Shaping) -> list[str]:
+    """The table's columns for these names. One that a step has taken apart stands for its parts."""
+    heirs, pivot = [], shaping.steps.pivot
+    for name in names:
+        known = match_names([name], table.columns).get(name)
+        former = match_names([name], [*shaping.export.columns, *shaping.bundles.values()]).get(name)
+        if known or not former:
+            heirs.append(known or name)
+        elif pivot and former == pivot.value:
+            heirs += [test for test in pivot.units if test in table.columns]
+        else:
+            heirs += [part for part, whole in shaping.bundles.items() if whole == former]
+    return heirs
 
 
 def _patient_id(shaping: Shaping) -> str | None:

@@ -111,13 +111,16 @@ def new_study(
         visits=visits or shape.visits,
         only=(*shape.only, *([only] if isinstance(only, str) else only)),
     )
-    given = {"target": target, "positive": positive, "ignore": ignore, "keep": keep, "merge": merge}
-    data = make_dataset(table, shape, _codes(missing, codes), **given)
+    codes = _codes(missing, codes)
+    data = make_dataset(
+        table, shape, codes, ignore, keep, target=target, positive=positive, merge=merge
+    )
     if isinstance(costs, Tariff):
         tariff = costs
     elif costs is not None:
         raw, name, choices = _contents(costs), Path(costs).name, data.choices
-        tariff = read_tariff(raw, name, choices.predictors, choices.names, data.bundles)
+        others = [*choices.names, *table.columns]
+        tariff = read_tariff(raw, name, choices.predictors, others, data.bundles)
     return Study(data, tariff, settings)
 
 

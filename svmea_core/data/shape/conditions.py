@@ -113,7 +113,7 @@ def _numbers(condition: Comparison, column: Column) -> np.ndarray:
     """A few rows may be all bounds or notes, and then the reader took them for labels."""
     if isinstance(column, np.ndarray):
         return column
-    texts = column.categories.tolist()
+    texts = [text.strip() for text in column.categories]
     numbers = parse_results(texts, ".").numbers
     unread = [text for text, number in zip(texts, numbers, strict=True) if np.isnan(number)]
     if words := [text for text in unread if not is_no_result(text)]:

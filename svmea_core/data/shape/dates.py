@@ -73,7 +73,7 @@ def days_of(column: Column, name: str, day_first: bool) -> np.ndarray:
     if len(shown := _shown_order(_leading_numbers(column))) > 1:
         raise InputError(f"“{name}” has the day first in some dates and the month in others.")
     labels = as_categories(column)
-    texts = labels.categories.to_series(index=range(len(labels.categories)))
+    texts = pd.Series(labels.categories.array).str.strip()
     moments = _moments(texts, shown[0] if shown else day_first)
     if unread := [text for text in texts[moments.isna()][:100] if not is_no_result(text)]:
         raise InputError(
@@ -95,7 +95,8 @@ def time_of_day(column: Column) -> np.ndarray:
 def _leading_numbers(column: Column) -> pd.DataFrame:
     """The first two numbers of the dates that end in their year, each pair once."""
     texts = pd.Index([], "str") if isinstance(column, np.ndarray) else column.categories
-    return texts.str[:8].unique().str.extract(_DAY_AND_MONTH).dropna()
+    starts = pd.Series(pd.Series(texts.array).str[:8].unique())
+    return starts.str.extract(_DAY_AND_MONTH).dropna()
 
 
 def _shown_order(numbers: pd.DataFrame) -> list[bool]:

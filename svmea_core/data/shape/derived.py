@@ -99,6 +99,6 @@ def add_age(sheet: Sheet, age: Age) -> None:
 
 def _halves(column: Column) -> tuple[np.ndarray, np.ndarray]:
     labels = as_categories(column)
-    parts = labels.categories.str.extract(_PRESSURE).to_numpy(float, na_value=np.nan)
+    parts = labels.categories.str.strip().str.extract(_PRESSURE).to_numpy(float, na_value=np.nan)
     high, low = np.vstack([parts, [np.nan, np.nan]])[labels.codes].T
     return high, low

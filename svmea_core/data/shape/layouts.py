@@ -10,7 +10,7 @@ from svmea_core.data.names import listed, names_diagnosis, names_identifier, wor
 from svmea_core.data.patients import written_once
 from svmea_core.data.read.cells import is_no_result, is_number
 from svmea_core.data.read.grid import check_shape, unique_names
-from svmea_core.data.shape.sheet import Sheet, cells_as_written, typed_anew
+from svmea_core.data.shape.sheet import Sheet, cells_as_written, tidied_labels, typed_anew
 from svmea_core.data.shape.visits import like
 from svmea_core.data.table import Column, Table, as_categories, as_numbers, written
 
@@ -108,7 +108,7 @@ def fill_down(sheet: Sheet, names: tuple[str, ...]) -> None:
 
 
 def _texts(column: Column) -> np.ndarray:
-    return as_categories(column).to_numpy(object, na_value="")
+    return as_categories(tidied_labels(column)).to_numpy(object, na_value="")
 
 
 def _is_word(text: str) -> bool:

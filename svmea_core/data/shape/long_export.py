@@ -22,7 +22,7 @@ SAMPLE = 6000
 MOST_COLUMNS = 80  # a wider table has its tests in columns
 EXPLAINED = 0.5  # of the variance of the values' ranks, by the test
 UNRELATED = 0.3
-SEVERAL_TESTS = 1.3  # for a patient, on average
+SEVERAL = 1.3  # tests for a patient, and patients for a test, on average
 
 _TEST_NAME = re.compile(
     r"test|analy|param|component|assay|exam|untersuch|prueba|bestimmung|loinc|marker"
@@ -196,7 +196,9 @@ def _signs(table: Table, test: str, value: str, numbers: np.ndarray) -> int:
 def _is_long(table: Table, patient: str, pivot: Pivot, names: list[str], signs: int) -> bool:
     """Patients have several tests, and few other measurements; with one sign only, none."""
     patients, tests = (pd.factorize(table.columns[name])[0] for name in (patient, pivot.test))
-    if _tests_each(patients, tests) < SEVERAL_TESTS or (signs == 1 and tests.max() < 2):
+    # A sample's number is no test, since no second patient has it.
+    shared = min(_tests_each(patients, tests), _tests_each(tests + 1, patients))
+    if shared < SEVERAL or (signs == 1 and tests.max() < 2):
         return False
     others = [
         name

@@ -93,7 +93,7 @@ def _read_tests(
     ]
     codes = {
         n: sheet.missing_codes[c]
-        for c, n in match_names(sheet.missing_codes, tests.categories).items()
+        for c, n in match_names(sheet.missing_codes, [*tests.categories, pivot.value]).items()
     }
     values, kinds, units = np.full(len(tests), np.nan), {}, {}
     for at, test in enumerate(tests.categories):
@@ -111,7 +111,9 @@ def _read_tests(
         answers = [each for each in conversions if each.test == test]
         for answer in answers if not pivot.units else ():
             check_conversion(answer, results.units[rows].remove_unused_categories().categories)
-        numbers = np.where(np.isin(numbers, codes.get(test, ())), np.nan, numbers)
+        numbers = np.where(
+            np.isin(numbers, (*codes.get(test, ()), *codes.get(pivot.value, ()))), np.nan, numbers
+        )
         values[rows], units[test] = in_one_unit(
             sheet, test, numbers, results.units[rows], units[test], answers
         )

@@ -12,7 +12,7 @@ from svmea_core.data.shape.condition_text import parse_condition
 from svmea_core.data.shape.dates import date_columns, reads_both_ways
 from svmea_core.data.shape.join import add_columns, find_join
 from svmea_core.data.shape.shaping import Codes, choose_rows, restrict
-from svmea_core.data.shape.sheet import Sheet, count_patients
+from svmea_core.data.shape.sheet import Sheet, count_patients, tidied_labels
 from svmea_core.data.shape.steps import Join, Steps
 from svmea_core.data.shape.wording import discreet, names_people, ties_sentence, unmatched_sentences
 from svmea_core.data.table import Table, as_categories
@@ -90,16 +90,24 @@ def _choose_rows(sheet: Sheet, steps: Steps) -> None:
     pivot, visits, rows = steps.pivot, steps.visits, len(sheet)
     if pivot and not {pivot.test, pivot.value} <= set(sheet.columns):
         pivot = None
-    if visits is None or not (pivot or _repeats(sheet)):
+    if visits is None:
         return
+    if not (
+        pivot or _repeats(sheet)
+    ):  # every row stays in its place, but may lie outside the window
+        if visits.within is None or not {visits.date, visits.index} <= set(sheet.columns):
+            return
+        visits = replace(visits, which="all")
     if not pivot and visits.date and visits.date not in sheet.columns:
         return  # undated rows of a tidy file, each of which is scored
-    needed = [steps.patient_id, visits.date, pivot and pivot.unit]
+    needed = [pivot and steps.patient_id, visits.date, pivot and pivot.unit]
     if absent := [name for name in needed if name and name not in sheet.columns]:
         raise InputError(
             f"“{sheet.table.name}” has no column {listed(absent)}, which the study's export had. "
             "Add it, or give one row a patient with a column for each test."
         )
+    if pivot or visits.which != "all":
+        sheet.put({name: tidied_labels(column) for name, column in sheet.columns.items()})
     if visits.within is not None and visits.date not in date_columns(sheet.table):
         raise InputError(f"“{visits.date}” in “{sheet.table.name}” should hold dates.")
     visits = replace(visits, time=visits.time if visits.time in sheet.columns else None)

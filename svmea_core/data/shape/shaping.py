@@ -85,11 +85,7 @@ def shape(
     )
     _refuse_unused(options, steps)
     by_date = {name for each in conditions for name in each.columns} & {*date_columns(sheet.table)}
-    if (
-        order is None
-        and options.day_first is None
-        and (age or (visits and visits.dated) or by_date)
-    ):
+    if order is None and (age or (visits and visits.dated) or by_date):
         text = "Is 03/04/2024 in April or in March? No date shows it. For now the day comes first."
         sheet.questions.append(Doubt("dates", text))
     rereads = steps.turn or pivot or {"turn", "pivot"} & set(options.skip)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from svmea_core.data.names import match_names
 from svmea_core.data.read.columns import typed
-from svmea_core.data.read.grid import Texts, check_shape
+from svmea_core.data.read.grid import Texts, check_shape, tidied
+from svmea_core.data.read.labels import coded
 from svmea_core.data.shape.steps import Doubt, FlowStage, Unmatched
 from svmea_core.data.table import Column, Table, categorical, without_codes
 
@@ -91,6 +92,17 @@ def count_patients(ids: Column) -> int:
 def cells_as_written(table: Table, name: str) -> Column:
     """A column before the reader blanked the words among its numbers, or a test called "NA"."""
     return table.as_written.get(name, table.columns[name])
+
+
+def tidied_labels(column: Column) -> Column:
+    """A column without stray spaces, which new patients' columns keep if they are no tests."""
+    if isinstance(column, np.ndarray):
+        return column
+    texts = column.categories.tolist()
+    if (tidy := tidied(texts)) is texts:
+        return column
+    labels = coded(Texts(column.codes, tidy), [*tidy, ""])
+    return categorical(labels.codes, labels.texts)
 
 
 def typed_anew(table: Table, name: str, texts: np.ndarray) -> tuple[Column, str, list[str]]:

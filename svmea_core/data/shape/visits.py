@@ -88,6 +88,8 @@ def visit_date(sheet: Sheet, may_be_constant: bool) -> str | None:
     """The date that differs between a patient's rows: the sample's, or else the earliest."""
     names = [n for n in date_columns(sheet.table) if not BIRTH_NAME.search(words_of(n))]
     ids = _patients(sheet)
+    if may_be_constant and len(names) == 1:
+        return names[0]
     varying = [n for n in names if ids is not None and changes_within(ids, sheet.columns[n]).any()]
     if not varying and may_be_constant:
         varying = [name for name in names if not _INDEX_NAME.search(words_of(name))] or names
@@ -128,6 +130,8 @@ def timeline(sheet: Sheet, visits: Visits, index: np.ndarray | None) -> Timeline
     """`index` is each row's index date, if the window has one. Adds the window to the flow."""
     table, patients = sheet.table, _patients(sheet)
     patients = np.arange(len(sheet)) if patients is None else patients
+    if sheet.keeps_everyone:  # new patients come back in the order of their file
+        patients = np.where(patients < 0, -1, pd.factorize(patients)[0])
     dated = visits.date in date_columns(table)
     when = np.full(len(sheet), np.nan)
     if visits.date and dated:
@@ -171,6 +175,11 @@ def collapse(
     """
     collapsed, ties, size = {}, 0, keys.max() + 1
     for name, column in columns.items():
+        if name == sheet.patient_id:
+            rows = np.empty(size, np.intp)
+            rows[keys] = np.arange(len(keys))
+            collapsed[name] = column[rows]
+            continue
         chosen = choose(keys, ranks, as_numbers(column), size)
         collapsed[name], ties = like(column, chosen.values), ties + chosen.ties
         if chosen.changes and len(pd.unique(chosen.values)) <= FEW_VALUES:

@@ -13,9 +13,9 @@ from svmea_core.views.blocks import Html, Note, View
 from svmea_core.views.theme import ACCENT, MUTED, translucent
 
 _BOX = "border:1.5px solid {};border-radius:8px;padding:6px 12px;text-align:center;background:{}"
-_LINE = f"border-left:2px solid {MUTED};margin-left:8em;padding:8px 0 4px 14px"
+_LINE = f"border-left:2px solid {MUTED};margin-left:9.5em;padding:8px 0 4px 14px"
 _ARROW = (
-    f"width:0;margin-left:calc(8em - 5px);border:6px solid transparent;border-bottom:0;"
+    f"width:0;margin-left:calc(9.5em - 5px);border:6px solid transparent;border-bottom:0;"
     f"border-top:8px solid {MUTED}"
 )
 
@@ -56,7 +56,7 @@ def _box(stage: FlowStage, note: str, final: bool) -> str:
     rows = f" in {counted(stage.rows, 'row')}" if stage.rows != stage.patients else ""
     small = f'<div style="font-size:.85em;overflow-wrap:anywhere">{note}</div>' if note else ""
     size = f"<b>{counted(stage.patients, 'patient')}</b>{rows}"
-    return f'<div style="{style};box-sizing:border-box;width:16em">{size}{small}</div>'
+    return f'<div style="{style};box-sizing:border-box;width:19em">{size}{small}</div>'
 
 
 def _classes(data: Dataset) -> str:

@@ -117,6 +117,11 @@ def test_next_months_export_is_scored_as_its_tidy_table_is(study, tmp_path):
     assert shared["prototype_prediction"].tolist() == scored["prototype_prediction"].tolist()
 
 
+def test_an_exports_patients_come_back_in_its_order(study):
+    export, people = month(2000, 6)
+    assert predict(study, export[::-1], people)["Patient"].tolist() == people["MRN"][::-1].tolist()
+
+
 def test_a_tidy_file_keeps_every_row_and_its_order(study):
     tidy = study.data.table.frame.iloc[[5, 3, 3, 0]].drop(columns="Date")
     assert predict(study, tidy)["Patient"].tolist() == tidy["Patient"].tolist()
@@ -194,3 +199,21 @@ def test_a_condition_on_ids_is_quoted_in_no_notice_and_no_shared_file():
     data = new_study(export, join=people, only="Patient != P1003").data
     assert data.patients == 59
     assert "P1003" not in str((data.notices, data.flow, shareable(data.steps)))
+
+
+def test_options_may_name_the_exports_own_columns():
+    export, people = month(1000)
+    export.loc[4, "Value"] = -1
+    data = new_study(export, join=people, ignore=["bp", "Unit"], missing=["Value=-1"]).data
+    assert data.cohort.names == ("CRP", "Culture", "Hb", "Age")
+    assert data.cohort.values[0, 0] == export["Value"][0]
+
+
+def test_stray_spaces_in_a_new_export_change_nothing(study, tmp_path):
+    export, people = month(2000, 6)
+    padded = export.astype(str).apply(lambda cells: cells + " " * (cells.name != "Patient"))
+    padded.loc[::2, "Patient"] += " "
+    padded.to_csv(tmp_path / "padded.csv", index=False)
+    assert_frame_equal(
+        predict(study, tmp_path / "padded.csv", people), predict(study, export, people)
+    )
