@@ -7,7 +7,7 @@ from typing import Any
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.errors import InputError
 from svmea_core.evaluation.intervals import Estimate
-from svmea_core.evaluation.metrics import estimate
+from svmea_core.evaluation.metrics import Metric, estimate
 from svmea_core.memo import memoised
 from svmea_core.panels.curve import Records, headlines
 from svmea_core.panels.front import Offer
@@ -32,8 +32,10 @@ class Panel:
     name : str
     cost : int
         In cents.
+    metric : str
+        The study's.
     score : Estimate
-        The headline, in the study's metric. It is never above that of `own`.
+        The headline, in that metric. It is never above that of `own`.
     validated : Validated
         Of `records`, the one that scores lower.
     own : Validated
@@ -49,6 +51,7 @@ class Panel:
 
     name: str
     cost: int
+    metric: Metric
     score: Estimate
     validated: Validated
     own: Validated
@@ -61,17 +64,12 @@ class Panel:
         cls, study: Study, name: str, own: Validated, nested: Validated | None = None
     ) -> "Panel":
         """A panel of the study, scored by the lower of its records."""
-        point, metric, names = (
-            study.settings.operating_point,
-            study.settings.metric,
-            own.model.names,
-        )
+        point, metric = study.settings.operating_point, study.settings.metric
         own, nested = own.at(point), nested and nested.at(point)
-        lower = Records(nested or own, own).lower(metric)
-        score, whole = estimate(lower.held_out, metric), len(names) == len(orderable(study))
-        return cls(
-            name, study.tariff.cost(names), score, lower, own, nested, whole=whole and not nested
-        )
+        lower, names = Records(nested or own, own).lower(metric), own.model.names
+        whole = len(names) == len(orderable(study)) and not nested
+        score, cost = estimate(lower.held_out, metric), study.tariff.cost(names)
+        return cls(name, cost, metric, score, lower, own, nested, whole=whole)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -86,6 +84,11 @@ class Panel:
         """Whether `own` gains from a choice of tests that was made on the same patients."""
         nested = self.nested or self.own
         return nested is not self.own and any(m.names != self.names for m in nested.fold_models)
+
+    def figure(self, metric: Metric) -> Estimate:
+        """The headline, or any other metric from the record in which it is lower."""
+        figures = (estimate(record.held_out, metric) for record in self.records)
+        return self.score if metric == self.metric else min(figures, key=lambda each: each.value)
 
     @property
     def recommended(self) -> bool:
@@ -199,14 +202,16 @@ def within_budget(study: Study, budget: int) -> Panel:
     raise InputError(f"No panel fits a budget of {show(budget)}; the cheapest is {cheapest}.")
 
 
-def naming(study: Study, tests: Iterable[str], origin: Panel | None = None) -> Study:
+def naming(study: Study, tests: Iterable[str], *, changing: bool = False) -> Study:
     """As `with_panel`, but `explained_needs` are still to be run."""
-    names = tests_named(study, tests)
-    searched = origin and origin.nested and searched_origin(replace(study, pick=origin.pick))
-    return replace(study, pick=names, edit=Edit(searched, names) if searched else None)
+    names, before = tests_named(study, tests), study
+    if changing and study.pick is None and standing_front(study):
+        before = replace(study, pick=recommended_panel(study).pick)
+    origin = searched_origin(before) if changing else ()
+    return replace(study, pick=names, edit=Edit(origin, names) if origin else None)
 
 
-def with_panel(study: Study, tests: Iterable[str], origin: Panel | None = None) -> Study:
+def with_panel(study: Study, tests: Iterable[str], *, changing: bool = False) -> Study:
     """Pick and validate a panel of your own.
 
     Parameters
@@ -214,16 +219,16 @@ def with_panel(study: Study, tests: Iterable[str], origin: Panel | None = None) 
     study : Study
     tests : iterable of str
         Attributes, or bundles for all of their values.
-    origin : Panel, optional
-        The panel that you added tests to or took tests from. If a search chose it, the score
-        allows for that.
+    changing : bool
+        Whether you got them by adding tests to the picked panel or taking some away. If a search
+        chose that panel, the score then allows for it.
 
     Returns
     -------
     Study
         `picked` gives the panel.
     """
-    study = naming(study, tests, origin)
+    study = naming(study, tests, changing=changing)
     return study.run(*explained_needs(study))
 
 

@@ -1,6 +1,5 @@
 """The picked panel's name, for a sidebar that must not wait for the solver to be imported."""
 
-from svmea_core.data.names import counted
 from svmea_core.study.study import Study
 
 
@@ -12,6 +11,6 @@ def pick_name(study: Study) -> str | None:
     panel = explained(study)
     if panel is None:
         return None
-    tests = counted(len(panel.names), "test")
+    tests = study.tariff.size(panel.names)
     price = f", {study.tariff.show(panel.cost)}" if study.tariff.is_money else ""
     return f"{panel.name} ({tests}{price})"

@@ -25,7 +25,8 @@ def test_designing_picking_and_charging_visits(open_page, heart_study):
     on_stages(on_stages(app).finish_job())
     assert app.study.settings.staging.new_visits
     assert picked_protocol(app.study).recommended
-    assert "paid again" in app.words
+    app.session_state["protocols"] = True
+    assert "paid again" in on_stages(app).words
 
 
 @pytest.mark.parametrize("stage", [1, 3])

@@ -9,6 +9,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import svmea_core as svmea
 from svmea_core.study.panels import pick_is_pending
+from svmea_core.study.steps.cases import savings
 from svmea_core.study.steps.front import pareto_panels, rare_tests
 
 QUICK = svmea.Settings(effort="quick")
@@ -104,7 +105,7 @@ def test_a_changed_tier_or_a_pareto_point_keeps_the_allowance_for_its_selection(
     point = pareto_panels(noisy).within(800).names
     searched = svmea.picked(study := svmea.with_panel(noisy, point))
     extra = next(name for name in noisy.cohort.names if name not in point)
-    changed = svmea.picked(svmea.with_panel(study, [*point, extra], origin=searched))
+    changed = svmea.picked(svmea.with_panel(study, [*point, extra], changing=True))
     assert all(extra in model.names for model in changed.nested.fold_models)
     for panel in (searched, changed):
         assert panel.flattered
@@ -127,3 +128,15 @@ def test_a_rarely_measured_test_is_not_recommended_for_who_had_it():
     assert rare_tests(study) == {"troponin": frame["troponin"].count()}
     assert all("troponin" not in panel.names for panel in svmea.offered_panels(study))
     assert svmea.picked(study).score.value < 0.76
+
+
+def test_the_case_for_a_bundle_is_made_for_the_whole_order():
+    count = svmea.Price(600, "draw", bundle="Blood count")
+    tariff = svmea.Tariff(
+        {"Hb": count, "WBC": count, "CRP": svmea.Price(900, "draw")}, {"draw": 500}
+    )
+    study = studied(patients(200, {"Hb": 1.2, "WBC": 1.2, "CRP": 1}), svmea.CASES, costs=tariff)
+    cases = {case.name: case for case in study[svmea.CASES].cases}
+    assert set(cases) == {"Blood count", "CRP"}
+    assert savings(study, cases["Blood count"])[0] == 600
+    assert cases["Blood count"].dropped["auc"].value < -0.08

@@ -157,7 +157,6 @@ def test_users_text_stays_text_on_the_card_and_the_chart():
     assert all(f"&lt;i&gt;{word}" in card for word in ("cheap", "dear", "kind", "lab", "5"))
     (trace,) = protocol_traces(study, drawn_protocols(study))
     assert "&lt;i&gt;cheap" in trace.hovertext[-1]
-    assert trace.customdata is None
     assert len(protocol_chart(study).data) == 2
 
 

@@ -33,7 +33,8 @@ def searched_origin(study: Study) -> tuple[str, ...]:
     if points := pareto_panels(study):
         searched += [panel.names for panel in points.panels]
     pick = study.pick or ()
-    return edited_from(study) or (pick if set(pick) in map(set, searched) else ())
+    found = set(pick) in map(set, searched) and set(pick) != set(orderable(study))
+    return edited_from(study) or (pick if found else ())
 
 
 def _validate(study: Study) -> Work[NamedPanel]:

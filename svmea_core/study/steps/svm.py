@@ -32,17 +32,25 @@ def orderable_cohort(study: Study) -> Cohort:
     return study.cohort.select(names)
 
 
+@memoised
+def order_values(study: Study) -> dict[str, tuple[str, ...]]:
+    """Each bundle and single test on offer, with its attributes."""
+    offered = set(orderable(study))
+    items = study.tariff.items(orderable(study))
+    values = {line.item: tuple(name for name in line.values if name in offered) for line in items}
+    return {order: names for order, names in values.items() if names}
+
+
 def tests_named(study: Study, typed: Iterable[str]) -> tuple[str, ...]:
     """The attributes that a user means by these names of tests or of bundles."""
     typed, offered = [typed] if isinstance(typed, str) else list(typed), orderable(study)
-    meanings = {line.item: line.values for line in study.tariff.items(offered)}
-    meanings |= {name: (name,) for name in study.cohort.names}
+    meanings = order_values(study) | {name: (name,) for name in study.cohort.names}
     found = match_names(typed, meanings)
     if unknown := [name for name in typed if name not in found]:
         raise InputError(
             f"The study has no test called {listed(unknown)}. Choose from {listed(offered)}."
         )
-    tests = {test for name in found.values() for test in meanings[name]} & {*study.cohort.names}
+    tests = {test for name in found.values() for test in meanings[name]}
     if unpriced := sorted(tests.difference(offered)):
         raise InputError(f"The tariff does not offer {listed(unpriced)}. Give each a price.")
     if not tests:

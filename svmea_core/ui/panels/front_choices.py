@@ -1,11 +1,12 @@
-"""The paper's other ways to choose a panel, for a tab of the Panels page."""
+"""The paper's other ways to choose a panel, for a fold of the Panels page."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from svmea_core.study.panels import Panel, offered_panels, picked
+from svmea_core.panels.settings import Edit
+from svmea_core.study.panels import picked
 from svmea_core.study.steps.frequent_tests import (
     FREQUENT,
     frequency_table,
@@ -52,7 +53,9 @@ def _show_weighted(study: Study) -> None:
     )
     panel = weighted_panel(study)
     show([headline(study, panel)])
-    _offer(study, panel, "weighted")
+    taken = picked(study).pick == panel.pick
+    label = f"Picked: {panel.name}" if taken else f"Pick {panel.name}"
+    st.button(label, key="pick weighted", disabled=taken, on_click=pick, args=(panel.pick,))
 
 
 def _show_frequent(study: Study) -> None:
@@ -68,13 +71,11 @@ def _show_frequent(study: Study) -> None:
     show(frequent_view(study))
     if not study.get(FREQUENT) and st.button("Measure this choice", disabled=running()):
         start("Measure the most frequent tests", FREQUENT)
-    if same := [panel for panel in offered_panels(study) if set(panel.names) == set(names)]:
-        _offer(study, same[0], "frequent")
-    else:
-        st.caption("These tests are not a panel on the front, so they cannot be picked.")
+    taken = set(picked(study).names) == set(names)
+    label = "These tests are picked" if taken else "Pick these tests"
+    st.button(label, disabled=taken, on_click=_pick_searched, args=(names,))
 
 
-def _offer(study: Study, panel: Panel, place: str) -> None:
-    taken = picked(study).pick == panel.pick
-    label = f"{panel.name} is picked" if taken else f"Pick {panel.name}"
-    st.button(label, key=f"pick {place}", disabled=taken, on_click=pick, args=(panel.pick,))
+def _pick_searched(names: tuple[str, ...]) -> None:
+    """The search chose them, and their score must allow for that."""
+    set_study(replace(require_study(), pick=names, edit=Edit(names, names)))

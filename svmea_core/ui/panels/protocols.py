@@ -64,8 +64,8 @@ def _show_picker(study: Study, offer: ProtocolOffer) -> None:
     st.selectbox(
         "Picked protocol",
         by_label,
-        help="The recommended protocol is the cheapest whose search score is within one point of "
-        "the best panel's.",
+        help="The recommended protocol is the cheapest that is about as good as the recommended "
+        "panel.",
         **bound("protocol", protocol_label(study, offer), pick),
     )
 

@@ -13,7 +13,7 @@ from svmea_core.prototypes.selection import MOST_ATTRIBUTES
 from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.card import CARD
-from svmea_core.study.steps.front import FRONT, search_tariff
+from svmea_core.study.steps.front import FRONT, rare_tests, search_tariff
 from svmea_core.study.steps.protocols import STAGED
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.steps.today import today_needs_svm, todays_rule, todays_tests
@@ -54,21 +54,41 @@ def _panels(study: Study) -> Iterator[str]:
     if settings.metric == "specificity":
         aim += f" at {100 * settings.recipe.required_sensitivity:g}% sensitivity"
     price = "cost, shared fees included" if search_tariff(study).is_money else "the number of tests"
+    front = study[FRONT]
     yield (
         "A search by NSGA-II, with a full sweep where that was affordable, scored "
-        f"{len(study[FRONT].front.scored.scores):,} combinations of tests, C and gamma by "
+        f"{len(front.front.scored.scores):,} combinations of tests, C and gamma by "
         f"{INNER_FOLDS}-fold cross-validation, trading a smooth measure of {aim} against {price}."
     )
-    yield f"It recommended the cheapest panel within {in_points(SLACK)} of the best."
+    if front.recommended.own:
+        yield from _tiers(study)
+    else:
+        yield "It recommended the cheapest panel within 1 point of the best."
+    if picked(study).offer is None and not picked(study).whole:
+        yield "The reported panel is the user's choice."
     gamma = f" and gamma = {spec.gamma:.3g}" * (spec.kernel != "linear")
     yield f"The reported model has C = {spec.C:.3g}{gamma}."
     yield f"Thresholds were set on the training rows {_operating_aim(study)}."
     yield (
         f"All of this was repeated inside {folds_run(picked(study).validated.held_out)}. The folds "
         "were stratified and kept each patient's rows together. "
-        "Every score comes from the rows held out, "
-        "unless it is marked as the search's own. The 95% intervals are Wilson's for scores and "
+        "Every score comes from the rows held out, unless it is marked as the search's own. "
+        "The 95% intervals are Wilson's for scores and "
         "Wald's for paired differences, widened for repeated patients and for cross-validation."
+    )
+
+
+def _tiers(study: Study) -> Iterator[str]:
+    yield "That measure was averaged with the fit of an additive ridge regression."
+    if rare := rare_tests(study):
+        yield f"The search left out {listed(rare, MOST_NAMED)}, which most rows lacked."
+    yield (
+        "Each price tier holds the orders that most of the outer folds' shorter searches chose. "
+        f"The recommended tier is the cheapest within {in_points(SLACK)} of the top of a monotone "
+        f"fit of the held-out smooth measure, or {in_points(2 * SLACK)} at an equal score; "
+        f"all tests had to lead by {in_points(3 * SLACK)}. A tier's reported score is the monotone "
+        "fit of the nested scores, capped by the cross-validated score of its own tests and by "
+        "the scores of the dearer tiers."
     )
 
 

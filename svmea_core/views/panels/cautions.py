@@ -1,11 +1,14 @@
 """Reasons not to take the figures of a panel or a protocol at face value."""
 
+from collections.abc import Sequence
+
 from svmea_core.data.names import listed
 from svmea_core.data.profile import telling_gaps
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.study.evidence.verdict import Candidate
 from svmea_core.study.panels import Panel
+from svmea_core.study.steps.front import rare_tests
 from svmea_core.study.study import Study
 
 
@@ -22,7 +25,24 @@ def tests_of(candidate: Candidate) -> tuple[str, ...]:
 
 def cautions(study: Study, candidate: Candidate) -> list[str]:
     found = leak_warning(study), missingness_warning(study, candidate), chance_warning(candidate)
-    return [*study.data.questions, *filter(None, found)]
+    return [*study.data.questions, *filter(None, found), *rarity_notes(study, tests_of(candidate))]
+
+
+def rarity_notes(study: Study, tests: Sequence[str] = ()) -> list[str]:
+    """How many patients had each rarely measured test, and what follows for a panel of `tests`."""
+    rare, notes = rare_tests(study), []
+    consequences = {
+        True: "For the others the value is filled in, so this score says little about the test.",
+        False: "That is too few to recommend it or to rule it out. You can add it to a panel.",
+    }
+    for taken, consequence in consequences.items():
+        if names := [name for name in rare if (name in tests) == taken]:
+            more = f" Under half had {listed(names[1:], 3)} too." if names[1:] else ""
+            had = (
+                f"Only {rare[names[0]]:,} of {study.cohort.n_patients:,} patients had “{names[0]}”."
+            )
+            notes.append(f"{had} {consequence}{more}")
+    return notes
 
 
 def leak_warning(study: Study) -> str | None:

@@ -1,20 +1,23 @@
-"""The front before it is validated: as it forms, and ranked again after a change of prices."""
+"""The front before it is validated: as it forms, and the search's full Pareto set."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.panels.nested import FormingFront
-from svmea_core.panels.pareto import ParetoSet, SearchSnapshot
+from svmea_core.panels.pareto import Candidate, ParetoSet, SearchSnapshot
 from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.study import Study
 from svmea_core.views import go
-from svmea_core.views.blocks import Chart, Table, View
-from svmea_core.views.panels.front import band, cost_axis, score_axis
-from svmea_core.views.theme import ACCENT, MUTED, styled, translucent
+from svmea_core.views.blocks import Chart, View
+from svmea_core.views.panels.bill import order_labels
+from svmea_core.views.panels.front import CLICKABLE, band, cost_axis, score_axis
+from svmea_core.views.theme import ACCENT, MUTED, escape, styled, translucent
+from svmea_core.views.words import list_tests
 
 
 def forming_view(study: Study, snapshot: SearchSnapshot | FormingFront) -> View:
@@ -32,24 +35,23 @@ def forming_view(study: Study, snapshot: SearchSnapshot | FormingFront) -> View:
     yield Chart(partial(forming_chart, snapshot, search_tariff(study)), sentence, "forming front")
 
 
-def repriced_view(study: Study, repriced: ParetoSet) -> View:
-    yield Chart(
-        partial(forming_chart, repriced.snapshot, search_tariff(study)),
-        f"{len(repriced.panels)} panels lead at the new prices, by the search's own score.",
-        "provisional front",
+def pareto_block(study: Study, points: ParetoSet) -> Chart:
+    sentence = (
+        f"No panel that the search scored beats these {len(points.panels)} in both cost and its "
+        "own score. That score is optimistic; pick a point to have it tested on held-out patients."
     )
-    yield Table(provisional_table(study, repriced), "provisional front")
+    chart = partial(forming_chart, points.snapshot, search_tariff(study), points.panels)
+    return Chart(chart, sentence, "Pareto set")
 
 
-def provisional_table(study: Study, repriced: ParetoSet) -> pd.DataFrame:
-    scores = repriced.snapshot.scores[repriced.snapshot.front]
+def pareto_table(study: Study, points: ParetoSet) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Cost": study.tariff.show(study.tariff.cost(names)),
+            "Cost": study.tariff.show(study.tariff.cost(panel.names)),
             "The search's own score": f"{score:.1%}",
-            "Tests": ", ".join(names),
+            "Tests": ", ".join(order_labels(study, panel.names)),
         }
-        for names, score in zip((each.names for each in repriced.panels), scores, strict=True)
+        for panel, score in zip(points.panels, points.scores, strict=True)
     )
 
 
@@ -67,7 +69,10 @@ def firming_chart(study: Study, forming: FormingFront) -> go.Figure:
     return styled(go.Figure([band(costs, scores), line]), height=420, **axes)
 
 
-def forming_chart(snapshot: SearchSnapshot, tariff: Tariff) -> go.Figure:
+def forming_chart(
+    snapshot: SearchSnapshot, tariff: Tariff, panels: Sequence[Candidate] = ()
+) -> go.Figure:
+    """With the `panels` of the front's points, each point's `customdata` is its position."""
     costs, scores, front = snapshot.costs / 100, snapshot.scores, snapshot.front
     figure = go.Figure()
     figure.add_scatter(
@@ -82,13 +87,18 @@ def forming_chart(snapshot: SearchSnapshot, tariff: Tariff) -> go.Figure:
         x=costs[front],
         y=scores[front],
         mode="lines+markers",
-        name="Best for each cost so far",
+        name="Best for each cost",
         line={"color": ACCENT, "shape": "hv"},
-        hoverinfo="skip",
+        marker={"size": 9},
+        unselected={"marker": {"opacity": 1}},
+        customdata=[[index] for index in range(len(panels))],
+        hovertext=["<br>".join(map(escape, list_tests(panel.names, 10))) for panel in panels],
+        hoverinfo="text" if panels else "skip",
     )
     return styled(
         figure,
         height=420,
+        **CLICKABLE,
         xaxis=cost_axis(tariff, snapshot.costs.tolist()),
-        yaxis={"title": "The search's own score (not yet validated)", "tickformat": ".0%"},
+        yaxis={"title": "The search's own score (not held out)", "tickformat": ".0%"},
     )

@@ -2,74 +2,77 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from functools import partial
+from statistics import median
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from svmea_core.data.tariff.prices import Tariff
+from svmea_core.errors import InputError
 from svmea_core.evaluation.intervals import Estimate
-from svmea_core.evaluation.metrics import METRIC_NAMES
+from svmea_core.evaluation.metrics import estimate
 from svmea_core.memo import memoised
-from svmea_core.study.panels import Panel, all_tests, offered_panels, picked
+from svmea_core.study.evidence.today import todays_practice
+from svmea_core.study.panels import (
+    NEARLY,
+    Panel,
+    all_tests,
+    nearly_as_good,
+    offered_panels,
+    picked,
+    recommended_panel,
+)
 from svmea_core.study.steps.front import search_tariff
+from svmea_core.study.steps.today import TODAY, today_needs_svm, todays_rule
 from svmea_core.study.study import Study
 from svmea_core.views import go
-from svmea_core.views.blocks import Chart, Table, View
-from svmea_core.views.panels.performance import method_note
+from svmea_core.views.blocks import Chart
+from svmea_core.views.panels.bill import order_labels
 from svmea_core.views.panels.protocols import drawn_protocols, protocol_traces
 from svmea_core.views.theme import ACCENT, MUTED, PICKED, escape, styled, translucent
-from svmea_core.views.words import list_tests
+from svmea_core.views.words import in_points, list_tests, metric_title
 
-MOST_GRID_TESTS = 30
+# A click picks the point that is being hovered over, so that reaches further than the marker.
+CLICKABLE: dict[str, Any] = {"hovermode": "closest", "hoverdistance": 60, "dragmode": False}
 
 
 def front_block(study: Study, *more: str) -> Chart:
     """The chart of the front, with `more` sentences after its own."""
-    stages = " Triangles test in stages; the large one is the picked protocol."
     sentence = "What each budget buys, on patients that the search never saw."
-    sentence += stages * bool(drawn_protocols(study))
     return Chart(partial(front_chart, study), " ".join([sentence, *more]), "front")
 
 
-def every_panel_view(study: Study) -> View:
-    panels = offered_panels(study)
-    yield Chart(partial(grid_chart, study), grid_sentence(panels), "tests of each panel")
-    yield Table(front_table(study), "front")
-    yield method_note(study, panels[0])
-
-
-def saving_sentence(study: Study, panel: Panel) -> str:
-    whole = all_tests(study).cost
-    saved = whole - panel.cost
-    if saved <= 0:
-        return "The pick costs as much as all tests, so nothing is saved."
-    return f"{panel.name} saves {study.tariff.show(saved)}, or {saved / whole:.0%}, per patient."
-
-
-@memoised
-def front_table(study: Study) -> pd.DataFrame:
-    metric = study.settings.metric
-    return pd.DataFrame(
-        {
-            "Panel": panel.name + " (recommended)" * panel.recommended,
-            "Cost": study.tariff.show(panel.cost),
-            f"{METRIC_NAMES[metric]}, held out": str(panel.score),
-            "The search's own score": f"{panel.offer.search_score:.1%}" if panel.offer else "",
-            "Tests": ", ".join(panel.names) if panel.offer else f"all {len(panel.names):,}",
-        }
-        for panel in (*offered_panels(study), all_tests(study))
+def trade_sentence(study: Study) -> str:
+    """The recommendation, and beside it the cheapest panel that is nearly as good."""
+    advised, cheaper, show = recommended_panel(study), nearly_as_good(study), study.tariff.show
+    said = f"{advised.name} {'are' if advised.whole else 'is'} recommended"
+    if cheaper is None:
+        return f"{said}; nothing cheaper comes within {in_points(NEARLY)}."
+    return (
+        f"{said}; {cheaper.name} is nearly as good, at {cheaper.score.value:.1%} for "
+        f"{show(advised.cost - cheaper.cost)} less."
     )
 
 
+def listed_panels(study: Study) -> list[Panel]:
+    """The tiers, all tests if they are not the dearest tier, and the user's own panel."""
+    panels = list(offered_panels(study))
+    panels += [] if panels[-1].whole else [all_tests(study)]
+    return panels + [picked(study)] * (picked(study) not in panels)
+
+
+def remark(study: Study, panel: Panel) -> str:
+    if panel.recommended:
+        return "recommended"
+    return "nearly as good" if panel is nearly_as_good(study) else ""
+
+
 def cost_axis(tariff: Tariff, cents: Sequence[float]) -> dict[str, Any]:
-    """Logarithmic where prices differ so much that the cheap panels would pile up."""
+    """Logarithmic where most of the points would otherwise pile up at the cheap end."""
     unit = f", in {escape(tariff.currency)}" * bool(tariff.currency)
     title = f"Cost per patient{unit}" if tariff.is_money else "Number of tests"
-    if min(cents) <= 0 or max(cents) < 25 * min(cents):
+    if min(cents) <= 0 or max(cents) < 8 * median(cents):
         return {"title": title, "rangemode": "tozero"}
     ticks = [step * 10.0**power for power in range(-2, 8) for step in (1, 2, 5)]
     return {
@@ -81,7 +84,7 @@ def cost_axis(tariff: Tariff, cents: Sequence[float]) -> dict[str, Any]:
 
 
 def score_axis(study: Study) -> dict[str, Any]:
-    return {"title": f"{METRIC_NAMES[study.settings.metric]}, held out", "tickformat": ".0%"}
+    return {"title": f"{metric_title(study, study.settings.metric)}, held out", "tickformat": ".0%"}
 
 
 def band(costs: Sequence[float], scores: Sequence[Estimate]) -> go.Scatter:
@@ -99,105 +102,85 @@ def band(costs: Sequence[float], scores: Sequence[Estimate]) -> go.Scatter:
 
 @memoised
 def front_chart(study: Study) -> go.Figure:
-    """Every panel's `customdata` is its position among the panels followed by all tests."""
-    panels, tariff = offered_panels(study), study.tariff
-    shown, axis = [*panels, all_tests(study)], search_tariff(study)
-    scores = [panel.score for panel in shown]
-    cents = [panel.cost if axis.is_money else 100 * len(panel.names) for panel in shown]
-    costs = [each / 100 for each in cents]
+    """The `customdata` of a panel's or a protocol's point is its name."""
+    axis, listed = search_tariff(study), listed_panels(study)
 
-    def markers(positions: list[int], name: str, marker: dict[str, Any], **more: Any) -> go.Scatter:
+    def place(panel: Panel) -> float:
+        return panel.cost / 100 if axis.is_money else len(panel.names)
+
+    def markers(
+        panels: Sequence[Panel], name: str, marker: dict[str, Any], **more: Any
+    ) -> go.Scatter:
         return go.Scatter(
-            x=[costs[i] for i in positions],
-            y=[scores[i].value for i in positions],
-            customdata=[[i] for i in positions],
-            hovertext=[_hover(shown[i], str(scores[i]), tariff) for i in positions],
+            x=list(map(place, panels)),
+            y=[panel.score.value for panel in panels],
+            customdata=[[panel.name] for panel in panels],
+            hovertext=[_hover(study, panel) for panel in panels],
             hoverinfo="text",
             name=name,
-            marker=marker,
+            marker={"opacity": 1, **marker},
             unselected={"marker": {"opacity": 1}},
             **{"mode": "markers", **more},
         )
 
-    whole = scores[-1]
-    reach = {"array": [whole.high - whole.value], "arrayminus": [whole.value - whole.low]}
-    recommended = [i for i, panel in enumerate(panels) if panel.recommended]
+    tiers = sorted(offered_panels(study), key=place)
+    line = {"mode": "lines+markers", "line": {"color": ACCENT, "width": 1.5}}
     traces = [
-        band(costs[:-1], scores[:-1]),
-        markers(
-            list(range(len(panels))),
-            "Panels",
-            {"color": ACCENT, "size": 10},
-            mode="lines+markers",
-            line={"color": ACCENT, "width": 1.5},
-        ),
-        markers(
-            [len(panels)],
-            "All tests",
-            {"color": MUTED, "size": 12, "symbol": "diamond"},
-            error_y={**reach, "color": MUTED, "thickness": 1.5},
-        ),
-        markers(recommended, "Recommended", {"color": ACCENT, "size": 18, "symbol": "star"}),
-        markers(
-            [[panel.name for panel in shown].index(picked(study).name)],
-            "Picked",
-            {"color": PICKED, "size": 26, "symbol": "circle-open", "line": {"width": 3}},
-        ),
+        band(list(map(place, tiers)), [panel.score for panel in tiers]),
+        markers(tiers, "Panels", {"color": ACCENT, "size": 10}, **line),
     ]
-    return styled(
-        go.Figure([*traces, *protocol_traces(study, drawn_protocols(study))]),
-        height=400,
-        hovermode="closest",
-        dragmode=False,
-        xaxis=cost_axis(axis, cents),
-        yaxis=score_axis(study),
+    for panel in listed:
+        if panel.whole or panel.offer is None:
+            shape = {"color": MUTED if panel.whole else PICKED, "size": 12, "symbol": "diamond"}
+            bars = None if panel.offer else _error_bar(panel.score)
+            traces.append(markers([panel], panel.name, shape, error_y=bars))
+    ring = {"color": PICKED, "size": 26, "symbol": "circle-open", "line": {"width": 3}}
+    star = {"color": ACCENT, "size": 18, "symbol": "star"}
+    traces += [
+        markers([recommended_panel(study)], "Recommended", star),
+        markers([picked(study)], "Picked", ring),
+        *protocol_traces(study, drawn_protocols(study)),
+        *_todays_point(study),
+    ]
+    cents = [100 * cost for cost in {cost for trace in traces for cost in trace.x}]
+    # With axes that can be dragged, a click during which the mouse moves a little pans instead.
+    across, up = (
+        {**each, "fixedrange": True} for each in (cost_axis(axis, cents), score_axis(study))
     )
+    return styled(go.Figure(traces), height=400, xaxis=across, yaxis=up, **CLICKABLE)
 
 
-def _hover(panel: Panel, score: str, tariff: Tariff) -> str:
-    tests = "<br>".join(escape(line) for line in list_tests(panel.names, 10))
-    return f"<b>{panel.name}: {escape(tariff.show(panel.cost))}</b><br>{score}<br><br>{tests}"
+def _error_bar(score: Estimate) -> dict[str, Any]:
+    reach = {"array": [score.high - score.value], "arrayminus": [score.value - score.low]}
+    return {**reach, "color": MUTED, "thickness": 1.5}
 
 
-def panels_per_test(panels: Sequence[Panel]) -> list[tuple[str, int]]:
-    """How many panels each test is in, commonest first."""
-    return Counter(name for panel in panels for name in panel.names).most_common()
-
-
-@memoised
-def grid_chart(study: Study) -> go.Figure:
-    panels, tariff = offered_panels(study), study.tariff
-    names = [name for name, _ in panels_per_test(panels)[:MOST_GRID_TESTS]]
-    included = np.array([[name in panel.names for panel in panels] for name in names])
-    shade = np.array([2 if panel.name == picked(study).name else 1 for panel in panels])
-    heatmap = go.Heatmap(
-        z=included * shade,
-        x=[f"{panel.name} · {escape(tariff.show(panel.cost))}" for panel in panels],
-        y=[escape(name) for name in names],
-        text=np.where(included, "✓", ""),
-        texttemplate="%{text}",
-        textfont={"color": "white"},
-        colorscale=[[0, translucent(MUTED, 0.12)], [0.5, ACCENT], [1, PICKED]],
-        zmin=0,
-        zmax=2,
-        xgap=3,
-        ygap=3,
-        showscale=False,
-        hovertemplate="%{x}<br>%{y} %{text}<extra></extra>",
+def _todays_point(study: Study) -> list[go.Scatter]:
+    """Today's practice, unless it is all tests or has no score that compares with the panels'."""
+    try:
+        if not (todays_rule(study) or (today_needs_svm(study) and study.get(TODAY))):
+            return []
+        today = todays_practice(study)
+    except InputError:  # the Decision page says what is wrong with it
+        return []
+    score = estimate(today.held_out, study.settings.metric)
+    if math.isnan(score.value) or today.held_out.n_classes != len(study.cohort.classes):
+        return []
+    point = go.Scatter(
+        x=[today.cost / 100 if search_tariff(study).is_money else len(today.tests)],
+        y=[score.value],
+        mode="markers",
+        name=today.name,
+        marker={"color": MUTED, "size": 12, "symbol": "square"},
+        unselected={"marker": {"opacity": 1}},
+        error_y=_error_bar(score),
+        hovertext=[f"<b>{today.name}: {escape(study.tariff.show(today.cost))}</b><br>{score}"],
+        hoverinfo="text",
     )
-    return styled(
-        go.Figure(heatmap),
-        height=150 + 26 * len(names),
-        xaxis={"type": "category", "side": "top", "tickangle": -45, "showgrid": False},
-        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
-    )
+    return [point]
 
 
-def grid_sentence(panels: Sequence[Panel]) -> str:
-    counts = panels_per_test(panels)
-    name, count = counts[0]
-    sentence = f"No test is worth its price more often than “{name}”, which is in {count} of the "
-    sentence += f"{len(panels)} panels."
-    if len(counts) > MOST_GRID_TESTS:
-        sentence += f" The grid shows the {MOST_GRID_TESTS} commonest of {len(counts)} tests."
-    return sentence
+def _hover(study: Study, panel: Panel) -> str:
+    orders = "<br>".join(map(escape, list_tests(order_labels(study, panel.names), 10)))
+    title = f"{panel.name}: {escape(study.tariff.show(panel.cost))}"
+    return f"<b>{title}</b><br>{panel.score}<br><br>{orders}"

@@ -22,6 +22,7 @@ from svmea_core.views.blocks import (
     Caution,
     Chart,
     Figures,
+    Folded,
     Heading,
     Headline,
     Note,
@@ -31,9 +32,10 @@ from svmea_core.views.blocks import (
 )
 from svmea_core.views.panels.cautions import cautions
 from svmea_core.views.theme import ACCENT, MUTED, class_colours, escape, styled, translucent
-from svmea_core.views.words import folds_run, list_tests, metric_name, percent
+from svmea_core.views.words import folds_run, list_tests, metric_name, metric_title, percent
 
 MOST_CURVES = 8
+FLATTERED = "Both charts are of these very tests, which their choice on these patients flatters."
 MEANINGS: dict[Metric, str] = {
     "balanced_accuracy": "The share diagnosed correctly in each class, averaged over the classes.",
     "accuracy": "The share of all patients diagnosed correctly.",
@@ -50,12 +52,9 @@ def headline_view(study: Study) -> View:
 
 def performance_view(study: Study) -> View:
     cohort, panel = study.cohort, picked(study)
-    record = panel.validated.held_out
+    record = panel.own.held_out
     yield from headline_view(study)
-    if panel.offer:
-        yield f"Its tests: {', '.join(list_tests(panel.names, 15))}."
-    yield Figures([(name, estimate(record, m), MEANINGS[m]) for m, name in METRIC_NAMES.items()])
-    yield method_note(study, panel)
+    yield Figures([(metric_title(study, m), panel.figure(m), MEANINGS[m]) for m in METRIC_NAMES])
     charts = (
         Chart(
             partial(confusion_chart, record, cohort),
@@ -65,29 +64,37 @@ def performance_view(study: Study) -> View:
         Chart(partial(roc_chart, record, cohort), roc_sentence(record), "ROC"),
     )
     yield from charts if len(cohort.classes) > 5 else [side_by_side(*charts)]
+    if panel.flattered:
+        yield Note(FLATTERED)
+    yield Folded("Its tests, its threshold and how it was measured", partial(_detail, study), "svm")
+
+
+def _detail(study: Study) -> View:
+    panel = picked(study)
+    yield f"Its tests: {', '.join(list_tests(panel.names, 30))}."
     yield threshold_sentence(study, panel)
-    if len(cohort.classes) > 2:
+    if len(study.cohort.classes) > 2:
         yield Heading("Each class against the rest")
         yield Table(class_table(study, panel), "classes")
+        if panel.flattered:
+            yield Note("The choice of tests flatters this table, as it does the charts.")
+    yield method_note(study, panel)
 
 
 def method_note(study: Study, panel: Panel) -> Note:
     return Note(" ".join([validation_note(study, panel), *scale_notes(study)]))
 
 
-def headline(study: Study, panel: Panel, reference: Panel | None = None) -> str:
-    """The panel's score and cost beside those of the reference, by default all tests."""
-    reference = reference or all_tests(study)
-    score, theirs, show = panel.score, reference.score, study.tariff.show
-    spent = f"for {show(panel.cost)}" if study.tariff.is_money else f"with {show(panel.cost)}"
-    verb = "reach" if panel.whole else "reaches"
-    reaches = f"{panel.name} {verb} {score.value:.1%} {metric_name(study)} {spent}"
-    if set(panel.names) == set(reference.names):
+def headline(study: Study, panel: Panel) -> str:
+    """The panel's score and cost beside those of all tests."""
+    whole, show, money = all_tests(study), study.tariff.show, study.tariff.is_money
+    verb, spent = "reach" if panel.whole else "reaches", "for" if money else "with"
+    reaches = f"{panel.name} {verb} {panel.score.value:.1%} {metric_name(study)} {spent} "
+    reaches += show(panel.cost)
+    if len(panel.names) == len(whole.names):
         return f"{reaches}."
-    against = f"for {reference.name.lower()} ({show(reference.cost)})"
-    if reference.names == orderable(study) and not study.tariff.is_money:
-        against = f"with all {show(reference.cost)}"
-    return f"{reaches}, against {theirs.value:.1%} {against}."
+    against = f"for all tests ({show(whole.cost)})" if money else f"with all {show(whole.cost)}"
+    return f"{reaches}, against {whole.score.value:.1%} {against}."
 
 
 def threshold_sentence(study: Study, panel: Panel) -> str:
@@ -104,18 +111,29 @@ def threshold_sentence(study: Study, panel: Panel) -> str:
 
 
 def validation_note(study: Study, panel: Panel) -> str:
-    folds = folds_run(panel.validated.held_out)
-    if panel.offer is None:
+    folds, intervals = folds_run(panel.validated.held_out), "Ranges are 95% intervals."
+    if panel.nested is None:
         return (
             "Every figure comes from patients that the model never saw: preprocessing, tuning and "
-            f"the threshold were repeated in each of {folds}. Ranges are 95% intervals."
+            f"the threshold were repeated in each of {folds}. {intervals}"
         )
-    return (
-        f"Every figure comes from patients that the search never saw. The whole search was "
-        f"repeated in each of {folds}, and each fold was scored with its own best panel "
-        "within this cost, so the figures estimate “search, then spend this much”. Ranges are "
-        "95% intervals."
+    note = (
+        f"Scores come from patients that the search never saw. The whole search was repeated in "
+        f"each of {folds}, and each fold was scored with its own best panel within this cost."
     )
+    if panel.offer is None:
+        note += " Any change that you made to the panel was made to each fold's too."
+    if panel.flattered:
+        own, nested = (estimate(each.held_out, panel.metric) for each in (panel.own, panel.nested))
+        same = sum(model.names == panel.names for model in panel.nested.fold_models)
+        note += (
+            f" That gave {nested.value:.1%}; {same} of the {len(panel.nested.fold_models)} folds "
+            f"had exactly these tests. With these tests in every fold the score is "
+            f"{own.value:.1%}, which their selection flatters, so it only serves as a ceiling."
+        )
+    if panel.offer and panel.offer.own:
+        note += " The front's scores are levelled so that none falls as the price rises."
+    return f"{note} {intervals}"
 
 
 def scale_notes(study: Study) -> list[str]:
@@ -141,7 +159,7 @@ def scale_notes(study: Study) -> list[str]:
 
 def class_table(study: Study, panel: Panel) -> pd.DataFrame:
     """Each class against the rest."""
-    held_out, rows = panel.validated.held_out, []
+    held_out, rows = panel.own.held_out, []
     for label, name in enumerate(study.cohort.classes):
         about = held_out.about(label)
         rows.append(

@@ -7,14 +7,16 @@ about any one patient.
 from html import escape
 
 from svmea_core.data.tariff.prices import BillLine
-from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
+from svmea_core.evaluation.intervals import Estimate
+from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate
 from svmea_core.memo import memoised
 from svmea_core.panels.staged.charging import stage_bills
 from svmea_core.panels.staged.nested import ProtocolOffer, StageRecord, stage_records
 from svmea_core.panels.staged.protocol import Protocol, Stage
 from svmea_core.study.study import Study
+from svmea_core.views.panels.bill import order_labels
 from svmea_core.views.theme import MUTED, STAGES, class_colours, translucent
-from svmea_core.views.words import folds_run, list_tests, metric_name, percent
+from svmea_core.views.words import folds_run, list_tests, metric_name, metric_title, percent
 
 MOST_RULES = 4  # with more classes, a stage's rules are summed up in one line
 MOST_TESTS = 12  # in a box of the flow chart; the card's bill lists them all
@@ -42,15 +44,18 @@ def protocol_headline(study: Study, offer: ProtocolOffer) -> str:
 def protocol_note(study: Study, offer: ProtocolOffer) -> str:
     """Where a protocol's figures come from."""
     note = (
-        f"Scores, shares and the mean cost come from patients that the search never saw. In each "
-        f"of {folds_run(offer.held_out)}, the stages and cut-offs were chosen again, so a "
-        "fold may have used other tests than those shown. Brackets give 95% intervals."
+        "The score comes from patients that the search never saw. In each of "
+        f"{folds_run(offer.held_out)} the stages and cut-offs were chosen again, so a fold may "
+        "have used other tests than those shown. Brackets give 95% intervals."
     )
-    if offer.staged:
+    if offer.staged and len(offer.records) > 1:
         note += (
-            " The search's own estimate of the mean cost, with exactly these stages, is "
-            f"{study.tariff.show(offer.planned_cost)}."
+            " The mean cost and the shares are those of these very stages on the table's patients. "
+            "How right each stage was comes from fitting these stages in every fold. Their choice "
+            "flatters that record, and the score is never above it."
         )
+    elif offer.staged:
+        note += " The shares and the mean cost are those of the folds' own protocols."
     if offer.staged and study.tariff.fees:
         again = study.settings.staging.new_visits
         note += f" A shared fee is paid {'again at each visit that needs it' if again else 'once'}."
@@ -94,8 +99,8 @@ def flow_sentence(offer: ProtocolOffer) -> str:
         return "Every patient takes the same tests."
     first, *_, last = stage_records(offer)
     return (
-        f"{first.share:.0%} of held-out patients were decided by the first tests alone, and "
-        f"{last.share:.0%} needed the last stage."
+        f"{first.share:.0%} of patients are decided by the first tests alone, and "
+        f"{last.share:.0%} need the last stage."
     )
 
 
@@ -121,7 +126,7 @@ def flow_html(study: Study, offer: ProtocolOffer) -> str:
 
 def _tests_box(study: Study, protocol: Protocol, index: int) -> str:
     show, price = study.tariff.show, protocol.stages[index].price
-    names = list_tests(protocol.added_names(index), MOST_TESTS)
+    names = list_tests(order_labels(study, protocol.added_names(index)), MOST_TESTS)
     cost = (
         f"{show(price)} more, {show(protocol.running_costs[index])} in all"
         if index
@@ -161,9 +166,8 @@ def card_html(study: Study, offer: ProtocolOffer) -> str:
     protocol, show, classes = offer.protocol, study.tariff.show, study.cohort.classes
     figures = [
         ["Mean cost per patient", show(offer.cost)],
-        ["Mean cost as planned (the search's own estimate)", show(offer.planned_cost)],
         ["Worst-case cost", show(protocol.worst_cost)],
-        *([name, str(estimate(offer.held_out, metric))] for metric, name in METRIC_NAMES.items()),
+        *([metric_title(study, metric), str(_lower(offer, metric))] for metric in METRIC_NAMES),
     ]
     bill = [
         _bill_row(study, number, line)
@@ -188,6 +192,10 @@ def card_html(study: Study, offer: ProtocolOffer) -> str:
         "a medical device.</small></p>"
     )
     return "".join(parts)
+
+
+def _lower(offer: ProtocolOffer, metric: Metric) -> Estimate:
+    return min((estimate(record, metric) for record in offer.records), key=lambda each: each.value)
 
 
 def card_page(study: Study, offer: ProtocolOffer) -> str:

@@ -13,7 +13,7 @@ from svmea_core.memo import memoised
 from svmea_core.panels.staged.choice import LEAST_SAVING
 from svmea_core.panels.staged.nested import ProtocolOffer
 from svmea_core.panels.staged.protocol import Protocol
-from svmea_core.study.panels import offered_panels
+from svmea_core.study.panels import offered_panels, recommended_panel
 from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.steps.protocols import STAGED, current_protocol, picked_protocol
 from svmea_core.study.study import Study
@@ -46,8 +46,9 @@ def protocol_view(study: Study) -> View:
     offer = current_protocol(study)
     yield f"{protocol_headline(study, offer)} {flow_sentence(offer)}"
     yield Html(flow_html(study, offer))
-    yield Note(protocol_note(study, offer))
-    yield Folded("Every protocol", partial(_every_protocol, study), "protocols")
+    yield Folded(
+        "Every protocol, and how they were measured", partial(_every_protocol, study), "protocols"
+    )
 
 
 def _every_protocol(study: Study) -> View:
@@ -57,6 +58,7 @@ def _every_protocol(study: Study) -> View:
     )
     yield Chart(partial(protocol_chart, study), sentence, "protocols")
     yield Table(protocols_table(study), "protocols")
+    yield Note(protocol_note(study, current_protocol(study)))
 
 
 def protocol_label(study: Study, offer: ProtocolOffer) -> str:
@@ -69,14 +71,17 @@ def protocol_label(study: Study, offer: ProtocolOffer) -> str:
 @memoised
 def gain_sentence(study: Study) -> str:
     """Whether staging is worth it: the recommended protocol against the fixed panels, held out."""
-    offer, panels = study[STAGED].recommended, offered_panels(study)
-    panel = next(panel for panel in panels if panel.recommended)
+    offer, panels, panel = (
+        study[STAGED].recommended,
+        offered_panels(study),
+        recommended_panel(study),
+    )
     metric, show = study.settings.metric, study.tariff.show
     nothing = "Staging gains nothing here"
     if not offer.staged:
         return (
-            f"{nothing}: no protocol is about as accurate as the best panel and at least "
-            f"{LEAST_SAVING:.0%} cheaper than the recommended one. Keep {panel.name}."
+            f"{nothing}: no protocol is about as accurate as the recommended panel and at "
+            f"least {LEAST_SAVING:.0%} cheaper."
         )
     ours, theirs = estimate(offer.held_out, metric).value, panel.score.value
     gap = difference(offer.held_out, panel.validated.held_out, metric)
@@ -87,7 +92,7 @@ def gain_sentence(study: Study) -> str:
     )
     saving = 1 - offer.cost / panel.cost
     if saving < LEAST_SAVING:
-        return f"{nothing}: it was not {LEAST_SAVING:.0%} cheaper on held-out patients. {both}"
+        return f"{nothing}: it is not {LEAST_SAVING:.0%} cheaper. {both}"
     # The rival is the one that the same money buys, not the luckiest of the cheaper panels.
     for rival in [each for each in panels if each.cost <= offer.cost][-1:]:
         if (score := rival.score.value) >= ours:
@@ -105,10 +110,9 @@ def protocols_table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Protocol": offer.name + " (recommended)" * offer.recommended,
-            "Mean cost, held out": show(offer.cost),
+            "Mean cost": show(offer.cost),
             "Worst case": show(offer.protocol.worst_cost),
             f"{METRIC_NAMES[metric]}, held out": str(estimate(offer.held_out, metric)),
-            "The search's own score": f"{offer.search_score:.1%}",
             "Stages": " → ".join(stage_lists(offer.protocol, 8)),
         }
         for offer in study[STAGED].offers
@@ -149,6 +153,7 @@ def protocol_traces(study: Study, offers: list[ProtocolOffer]) -> list[go.Scatte
             "opacity": 1,
         },
         unselected={"marker": {"opacity": 1}},
+        customdata=[[offer.name] for offer in offers],
         hovertext=[_hover(study, o, str(score)) for o, score in zip(offers, scores, strict=True)],
         hoverinfo="text",
     )

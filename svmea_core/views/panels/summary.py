@@ -3,7 +3,7 @@
 from typing import Any
 
 from svmea_core.evaluation.held_out import HeldOut
-from svmea_core.evaluation.metrics import estimate, estimates
+from svmea_core.evaluation.metrics import METRIC_NAMES, estimate, estimates
 from svmea_core.panels.staged.nested import ProtocolOffer, stage_records
 from svmea_core.study.evidence.verdict import verdict_on
 from svmea_core.study.panels import Panel, all_tests, nearly_as_good, offered_panels, picked
@@ -13,6 +13,8 @@ from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.steps.today import TODAY
 from svmea_core.study.study import Study
 from svmea_core.views.evidence.summary import evidence_summary, verdict_summary
+from svmea_core.views.panels.bill import fold_shares
+from svmea_core.views.panels.cautions import rarity_notes
 from svmea_core.views.panels.performance import scale_notes
 
 
@@ -40,7 +42,12 @@ def summarise(study: Study) -> dict[str, Any]:
         "metric": study.settings.metric,
         "seed": study.settings.seed,
         "cost_unit": cost_unit(study),
-        "notices": [*study.data.notices, *study.tariff.notices, *scale_notes(study)],
+        "notices": [
+            *study.data.notices,
+            *study.tariff.notices,
+            *scale_notes(study),
+            *rarity_notes(study),
+        ],
         "warnings": list(study.data.warnings),
         "panels": [_panel(study, panel) for panel in offered_panels(study)],
         "picked": {"recommended": False} | _panel(study, picked(study)),
@@ -53,26 +60,28 @@ def summarise(study: Study) -> dict[str, Any]:
 
 
 def _panel(study: Study, panel: Panel) -> dict[str, Any]:
-    held_out, spec = panel.validated.held_out, panel.validated.model.machine.spec
+    spec = panel.validated.model.machine.spec
     entry = {
         "name": panel.name,
         "attributes": list(panel.names),
         "orders": [order.item for order in study.tariff.orders(panel.names)],
         "cost": panel.cost / 100,
         **panel.score.plain("score"),
-        "metrics": scores_summary(held_out) | {study.settings.metric: panel.score.plain("score")},
+        "metrics": {metric: panel.figure(metric).plain("score") for metric in METRIC_NAMES},
         "C": spec.C,
         "gamma": spec.gamma,
     }
     if panel.flattered:
         entry["own_metrics"] = scores_summary(panel.own.held_out)
+    if panel.offer and panel.nested:
+        entry["chosen_by"] = fold_shares(study, panel)
     if panel.offer:
         entry |= {"search_score": panel.offer.search_score, "recommended": panel.recommended}
     return entry
 
 
 def staged_summary(study: Study) -> dict[str, Any]:
-    """As plain values. Scores, mean costs and shares are held out, but for `search_score`."""
+    """As plain values. Scores are held out, but for `search_score`."""
     return {
         "new_visits": study.settings.staging.new_visits,
         "protocols": [_protocol(study, offer) for offer in study[STAGED].offers],
