@@ -1,7 +1,7 @@
-"""The search beside pymoo's NSGA-II with scikit-learn, and beside a full sweep."""
+"""The search beside pymoo's NSGA-II, on scikit-learn or our solver, and beside a full sweep."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -23,10 +23,10 @@ from threadpoolctl import threadpool_limits
 from svmea_core import new_study
 from svmea_core.data.tariff.prices import Pricing
 from svmea_core.panels.archive import Archive
-from svmea_core.panels.scoring import HIGHEST_TUNING, LOWEST_TUNING, Scorer
-from svmea_core.panels.screening import relevance
+from svmea_core.panels.scoring import HIGHEST_TUNING, LOWEST_TUNING
 from svmea_core.panels.search import PanelSearch
-from svmea_core.svm.fitting import Training, prepare
+from svmea_core.panels.space import SearchSpace
+from svmea_core.svm.fitting import Training
 from svmea_core.svm.recipe import Recipe
 
 SETS = ("pima_diabetes", "statlog_heart", "german_credit_numeric", "ionosphere")
@@ -39,9 +39,16 @@ GIVE_UP = 50 * CANDIDATES
 class Arena:
     """The rows, folds and prices that both sides search on."""
 
-    training: Training
-    pricing: Pricing
+    space: SearchSpace
     seed: int
+
+    @property
+    def training(self) -> Training:
+        return self.space.scorer.training
+
+    @property
+    def pricing(self) -> Pricing:
+        return self.space.orders.pricing
 
     def hypervolume(self, objectives: np.ndarray) -> float:
         """The area between the front, chance, and 1.1 times the cost of all tests."""
@@ -50,14 +57,14 @@ class Arena:
 
     def search(self, archive: Archive, budget: int) -> PanelSearch:
         rng = np.random.default_rng([self.seed, budget])
-        return PanelSearch(archive, self.pricing, relevance(self.training), budget, rng)
+        return PanelSearch(archive, self.space, budget, rng)
 
 
 def arena(folder: Path, name: str, seed: int) -> Arena:
     costs = folder / f"{name}.costs.csv"
     study = new_study(folder / f"{name}.csv", costs=costs if costs.exists() else None)
-    training = prepare(study.cohort, Recipe(seed=seed), len(study.cohort))
-    return Arena(training, study.tariff.pricing(study.cohort.names), seed)
+    cohort = study.cohort.in_order()
+    return Arena(SearchSpace.of(cohort, study.tariff, Recipe(seed=seed), len(cohort)), seed)
 
 
 class PeerProblem(ElementwiseProblem):
@@ -92,6 +99,15 @@ class PeerProblem(ElementwiseProblem):
         ).mean()
 
 
+class OurSolverProblem(PeerProblem):
+    """The same problem on svmea's solver, which leaves only the searches to differ."""
+
+    def score(self, columns: np.ndarray, c: float, gamma: float) -> float:
+        training = self.arena.training
+        decisions = training.validator.decisions(columns[None], np.array([c]), np.array([gamma]))
+        return balanced_accuracies(training, decisions)[0]
+
+
 def peer_search(problem: PeerProblem) -> tuple[float, float]:
     """Its seconds, and the hypervolume of everything that it scored."""
     algorithm = NSGA2(
@@ -102,19 +118,20 @@ def peer_search(problem: PeerProblem) -> tuple[float, float]:
     return time.process_time() - start, problem.arena.hypervolume(np.array(problem.scored))
 
 
-def peers_objective(scorer: Scorer) -> Callable[[np.ndarray], np.ndarray]:
-    """The mean over folds of balanced accuracy, as cross_val_score computes it."""
-    labels, folds = scorer.training.cohort.labels, scorer.training.folds
-    cells = 2 * folds + labels
+def balanced_accuracies(training: Training, decisions: np.ndarray) -> np.ndarray:
+    """Each candidate's mean over the folds, as cross_val_score computes it."""
+    cells = 2 * training.folds + training.cohort.labels
     weights = 1 / np.bincount(cells)[cells] / len(np.unique(cells))
-    return lambda genomes: ((scorer.decisions(genomes)[..., 0] > 0) == labels) @ weights
+    return ((decisions[..., 0] > 0) == training.cohort.labels) @ weights
 
 
 def time_to_reach(arena: Arena, goal: float) -> float:
     """The default search, continued with evolution if its 1,000 candidates were not enough."""
-    scorer = Scorer(arena.training)
-    archive = Archive(peers_objective(scorer), scorer.batch_size)
-    scorer.decisions(np.ones((1, len(arena.pricing.own) + 2), np.int8))  # loads the kernels
+    scorer = arena.space.scorer
+    archive = Archive(
+        lambda genomes: balanced_accuracies(arena.training, scorer.decisions(genomes)),
+        scorer.batch_size,
+    )
     start = time.process_time()
     for budget in count(CANDIDATES, CANDIDATES):
         search = arena.search(archive, budget)
@@ -126,20 +143,28 @@ def time_to_reach(arena: Arena, goal: float) -> float:
     return np.inf
 
 
-def race(folder: Path, name: str, seed: int) -> tuple[float, float]:
+def race(folder: Path, name: str, seed: int, peer: type[PeerProblem]) -> tuple[float, float]:
     """CPU seconds of the peer and of svmea, each on one core."""
     with threadpool_limits(1):
         field = arena(folder, name, seed)
-        peer_seconds, goal = peer_search(PeerProblem(field))
+        field.space.score(np.ones((1, len(field.pricing.own) + 2), np.int8))  # loads the kernels
+        peer_seconds, goal = peer_search(peer(field))
         return peer_seconds, time_to_reach(field, goal)
 
 
-def speed(folder: Path) -> Iterator[tuple[str, str, float, float]]:
+def speed(
+    folder: Path, peer: type[PeerProblem] = PeerProblem, solver: str = "SVC"
+) -> Iterator[tuple[str, str, float, float]]:
     """Of the five seeds, the one with the median ratio."""
     for name in SETS:
-        races = Parallel(-1)(delayed(race)(folder, name, seed) for seed in SEEDS)
+        races = Parallel(-1)(delayed(race)(folder, name, seed, peer) for seed in SEEDS)
         middle = sorted(races, key=lambda pair: pair[0] / pair[1])[len(races) // 2]
-        yield f"To the peer's hypervolume, {name}", "pymoo with SVC", *middle
+        yield f"To the peer's hypervolume, {name}", f"pymoo with {solver}", *middle
+
+
+def own_gain(folder: Path) -> Iterator[tuple[str, str, float, float]]:
+    """What the search gains by itself, without the solver's part."""
+    return speed(folder, OurSolverProblem, "svmea's solver")
 
 
 def quality(folder: Path) -> Iterator[tuple[str, float]]:
@@ -148,9 +173,8 @@ def quality(folder: Path) -> Iterator[tuple[str, float]]:
         shares = []
         for seed in SEEDS:
             field, volumes = arena(folder, name, seed), []
-            scorer = Scorer(field.training)
             for budget, sweep in [(CANDIDATES, False), (GIVE_UP, True)]:
-                search = field.search(Archive(scorer, scorer.batch_size), budget)
+                search = field.search(Archive(field.space.score, 64), budget)
                 list(search.run(may_sweep=sweep))
                 volumes.append(field.hypervolume(search.objectives()[1]))
             shares.append(volumes[0] / volumes[1])
