@@ -34,6 +34,7 @@ def quality(folder: Path) -> Iterator[Line]:
 PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "candidates": candidates,
     "front": search.speed,
+    "search": search.own_gain,
     "quality": quality,
     "runs": scale.whole_runs,
     "workers": scale.two_workers,

@@ -117,7 +117,7 @@ def _print_results(study: "Study") -> None:
     from svmea_core.views.evidence.subgroups import subgroups_view
     from svmea_core.views.evidence.threshold import threshold_view
     from svmea_core.views.evidence.verdict import decision_view, differences_view
-    from svmea_core.views.panels.front import front_table
+    from svmea_core.views.panels.every_panel import front_table
     from svmea_core.views.panels.performance import method_note
     from svmea_core.views.panels.protocols import staging_view
 

@@ -2,6 +2,7 @@
 
 In every outer fold, that fold's own panel is fitted with the test, without it, and with the
 substitute that the fold's training rows favour. No held-out row is fitted on or scores a choice.
+A test here is an order: a bundle is dropped, added or replaced as a whole.
 """
 
 from collections import Counter
@@ -59,29 +60,38 @@ class Cases:
 class _Variants:
     """Small changes to one model's panel, at its C and relative gamma, on its training rows."""
 
-    def __init__(
-        self, cohort: Cohort, model: Model, tests: Sequence[str], recipe: Recipe, most_rows: int
-    ) -> None:
+    def __init__(self, cohort: Cohort, model: Model, tests: Sequence[str], terms: "Terms") -> None:
+        recipe, most_rows, order_of = terms.recipe, terms.most_rows, terms.order_of
         self.sample = cohort.take(subsample(cohort.labels, most_rows, recipe.seed))
-        self.counts, self.recipe, self.panel = cohort.counts, recipe, frozenset(model.names)
+        self.counts, self.recipe, self.panel = cohort.counts, recipe, terms.orders(model.names)
+        # Of a bundle in the panel, the values that the model reads; of any other, all.
+        self.order_of = {
+            name: order_of[name]
+            for name in cohort.names
+            if order_of[name] not in self.panel or name in model.names
+        }
         merit = relevance(prepare(cohort, recipe, most_rows))
         ranked = np.array(cohort.names, object)[np.argsort(-merit, kind="stable")]
-        self.pool = [name for name in ranked if name not in self.panel][:MOST_SUBSTITUTES]
+        orders = dict.fromkeys(order_of[name] for name in ranked)
+        self.pool = [order for order in orders if order not in self.panel][:MOST_SUBSTITUTES]
         self.sample = self._only([*self.panel, *self.pool, *tests])
         own, spec = prepare(cohort.select(model.names), recipe, most_rows), model.machine.spec
         unit = own.gammas(np.ones((1, own.X.shape[1]), bool), np.zeros(1))[0]
         self.tuning = np.log2([spec.C, spec.gamma / unit]).round()
 
-    def _only(self, tests: Iterable[str]) -> Cohort:
+    def _values(self, tests: Iterable[str]) -> list[str]:
         wanted = set(tests)
-        return self.sample.select(name for name in self.sample.names if name in wanted)
+        return [name for name in self.sample.names if self.order_of.get(name) in wanted]
+
+    def _only(self, tests: Iterable[str]) -> Cohort:
+        return self.sample.select(self._values(tests))
 
     @cached_property
     def _scorer(self) -> Scorer:
         return Scorer(prepare(self.sample, self.recipe, len(self.sample)))
 
     def _scores(self, panels: Iterable[frozenset[str]]) -> np.ndarray:
-        masks = np.array([np.isin(self.sample.names, list(panel)) for panel in panels])
+        masks = np.array([np.isin(self.sample.names, self._values(panel)) for panel in panels])
         return self._scorer(candidates(masks, self.tuning))
 
     def without(self, test: str, picked: frozenset[str]) -> frozenset[str]:
@@ -101,7 +111,7 @@ class _Variants:
             return None
         own, scores = np.split(self._scores(rest | {name} for name in (test, *others)), [1])
         shortfall = np.maximum(own - TOLERANCE - scores, 0)
-        costs = np.array([tariff.cost([*rest, name]) for name in others])
+        costs = np.array([tariff.cost(self._values([*rest, name])) for name in others])
         return str(others[np.lexsort((-scores, costs, shortfall))[0]])
 
     def diagnose(self, tests: frozenset[str], unseen: Cohort, point: OperatingPoint) -> Said:
@@ -130,6 +140,10 @@ class Terms:
     recipe: Recipe
     point: OperatingPoint
     most_rows: int  # that a variant is fitted on
+    order_of: dict[str, str]  # each attribute's bundle, or else its own name
+
+    def orders(self, names: Iterable[str]) -> frozenset[str]:
+        return frozenset(self.order_of[name] for name in names)
 
 
 def _vary_and_test(
@@ -141,7 +155,7 @@ def _vary_and_test(
     model: Model,
 ) -> Work[tuple[dict[str, str], dict[str, list[Said]]]]:
     """The substitutes, and what was said with each test, without it and with its substitute."""
-    variants = _Variants(fold.training, model, tests, terms.recipe, terms.most_rows)
+    variants = _Variants(fold.training, model, tests, terms)
     unseen, substitutes, said = fold.unseen.take(np.isin(fold.unseen.rows, scored)), {}, {}
     known: dict[frozenset[str], Said] = {}
     for done, test in enumerate(tests):
@@ -161,10 +175,14 @@ def weigh_tests(
     cohort: Cohort, validated: Validated, front: Sequence[Sequence[str]], terms: Terms
 ) -> Work[Cases]:
     """The case for the validated panel's tests and their rivals, in the first repeat's folds."""
-    panel, plan = frozenset(validated.model.names), Plan.of(validated.held_out).first(1)
-    chosen_in = Counter(name for model in validated.fold_models for name in model.names)
-    on_front = Counter(name for names in front for name in names)
-    ranked = sorted(cohort.names, key=lambda n: (n not in panel, -chosen_in[n], -on_front[n]))
+    panel, plan = terms.orders(validated.model.names), Plan.of(validated.held_out).first(1)
+    chosen_in = Counter(
+        name for model in validated.fold_models for name in terms.orders(model.names)
+    )
+    on_front = Counter(name for names in front for name in terms.orders(names))
+    ranked = sorted(
+        terms.orders(cohort.names), key=lambda n: (n not in panel, -chosen_in[n], -on_front[n], n)
+    )
     tests = ranked[:MOST_TESTS]
     shares = -(-len(cohort) // MOST_HELD_OUT)
     scored = assign_folds(cohort.labels, cohort.groups, shares, terms.recipe.seed + 2) == 0

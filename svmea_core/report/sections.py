@@ -29,7 +29,8 @@ from svmea_core.views.methods.limits import limits_view
 from svmea_core.views.methods.procedure import procedure_view
 from svmea_core.views.methods.provenance import provenance_view
 from svmea_core.views.methods.tripod import tripod_view
-from svmea_core.views.panels.front import every_panel_view, front_block
+from svmea_core.views.panels.every_panel import every_panel_view
+from svmea_core.views.panels.front import front_block, trade_sentence
 from svmea_core.views.panels.performance import performance_view
 from svmea_core.views.panels.protocol_card import card_html
 from svmea_core.views.panels.protocols import staging_view
@@ -39,7 +40,7 @@ FRONT_HEIGHT = 300
 
 def _committee(study: Study) -> View:
     yield from decision_view(study)
-    front = front_block(study)
+    front = front_block(study, trade_sentence(study))
     yield replace(front, draw=lambda: go.Figure(front.draw()).update_layout(height=FRONT_HEIGHT))
 
 

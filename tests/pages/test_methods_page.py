@@ -27,7 +27,7 @@ def test_the_other_ways_to_choose_a_panel(open_page, heart_study):
     app = open_page("panels", heart_study)
 
     def in_tab(widget):
-        app.session_state["view"] = "Other ways to choose"
+        app.session_state["fold Other ways to choose"] = True
         return widget.run()
 
     in_tab(in_tab(app).slider(key="score weight").set_value(0))

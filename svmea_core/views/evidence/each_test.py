@@ -10,7 +10,7 @@ from svmea_core.evaluation.metrics import in_sentence
 from svmea_core.memo import memoised
 from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.steps.cases import CASES, savings
-from svmea_core.study.steps.svm import orderable
+from svmea_core.study.steps.svm import order_values
 from svmea_core.study.study import Study
 from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Heading, Note, Table, View
@@ -54,7 +54,7 @@ def cases_sentence(study: Study) -> str:
 
 
 def cases_note(study: Study) -> str:
-    found, total = study[CASES], len(orderable(study))
+    found, total = study[CASES], len(order_values(study))
     note = (
         "Each fold's own panel was fitted with and without the test, and with the substitute that "
         "its training rows favoured. Where a fold had chosen a stand-in, the test took its place. "
