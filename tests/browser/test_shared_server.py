@@ -141,7 +141,7 @@ def test_five_browsers_keep_their_own_studies_and_take_turns(visit):
 
     expect(failing.main).to_contain_text("did not finish")
     failing.press("Dismiss")
-    failing.go_to("SVM").press("Train the SVM")
+    failing.go_to("SVM")  # the step before the search is kept
     expect(failing.headline).to_contain_text("All tests reach")
     for number, tab in enumerate(others, 2):
         expect(tab.main).to_contain_text(re.compile("Switch from|Keep |Unclear whether"))
