@@ -10,23 +10,22 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data import flow, notices
+from svmea_core.data.attributes import attribute_of, recorded_decimals
 from svmea_core.data.codes import code_notices
-from svmea_core.data.cohort import Attribute, Cohort
+from svmea_core.data.cohort import Cohort
 from svmea_core.data.diagnosis import FEWEST_PATIENTS, MOST_CLASSES
 from svmea_core.data.groups import copies, patient_groups
-from svmea_core.data.guessing import MOST_CATEGORIES, PREDICTORS, looks_like_people
-from svmea_core.data.names import counted, listed, unit_of
+from svmea_core.data.guessing import PREDICTORS, looks_like_people
+from svmea_core.data.names import counted, listed
 from svmea_core.data.patients import patient_codes, single_ids
-from svmea_core.data.read.cells import parse_results
 from svmea_core.data.roles import Choices, chosen_column, diagnoses_of
 from svmea_core.data.shape.steps import FlowStage, ShapeOptions, Shaping, Steps
 from svmea_core.data.subcohorts import Gaps, find_gaps
-from svmea_core.data.table import Column, Table, as_categories, as_numbers
+from svmea_core.data.table import Column, Table
 from svmea_core.errors import InputError
 from svmea_core.memo import Memo, memoised
 
 FEW_PATIENTS = 10
-MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +79,17 @@ class Dataset(Memo):
                 "No column is left to predict from. The table needs at least one numeric or "
                 "categorical column besides the diagnosis."
             )
-        attributes, columns = zip(*map(self._attribute, self.choices.predictors), strict=True)
+        pairs = (attribute_of(self.table, self.choices, name) for name in self.choices.predictors)
+        attributes, columns = zip(*pairs, strict=True)
         attributes = tuple(
             replace(attribute, decimals=decimals)
-            for attribute, decimals in zip(attributes, _decimals(columns), strict=True)
+            for attribute, decimals in zip(attributes, recorded_decimals(columns), strict=True)
         )
         values = _side_by_side(columns, rows)
         originals = copies(values)
         if self.choices.drop_copies:
-            pairs = originals * len(classes) + self.diagnoses.codes[rows]
-            first = ~pd.Series(pairs).duplicated().to_numpy()
+            keys = originals * len(classes) + self.diagnoses.codes[rows]
+            first = ~pd.Series(keys).duplicated().to_numpy()
             rows, values, originals = rows[first], values[first], pd.factorize(originals[first])[0]
         cohort = Cohort(
             attributes=attributes,
@@ -218,31 +218,6 @@ class Dataset(Memo):
             raise InputError(f"Choose which of {listed(classes)} is the disease.")
         return classes
 
-    def _attribute(self, name: str) -> tuple[Attribute, np.ndarray]:
-        column = self._values(name)
-        if self.choices.roles[name] == "numeric":
-            values = column if isinstance(column, np.ndarray) else self._numbers(name, column)
-            unit = unit_of(name) or self.table.units.get(name, "")
-            return Attribute(name, unit=unit), values
-        labels = as_categories(column)
-        if len(labels.categories) > MOST_CATEGORIES:
-            raise InputError(
-                f"“{name}” has {len(labels.categories):,} different values, and a categorical "
-                f"attribute may have {MOST_CATEGORIES}. Give it another role."
-            )
-        attribute = Attribute(name, categories=tuple(labels.categories))
-        return attribute, as_numbers(labels)
-
-    def _numbers(self, name: str, column: pd.Categorical) -> np.ndarray:
-        """Labels that the user says are numbers. The rest of them are missing."""
-        found = parse_results(column.categories.tolist(), self.table.options.decimal or ".")
-        numbers = np.where(np.isinf(found.numbers), np.nan, found.numbers)
-        if np.isnan(numbers).all():
-            raise InputError(f"“{name}” holds text. Make it categorical, or ignore it.")
-        if len(units := sorted(set(found.units) - {""})) > 1:
-            raise InputError(f"“{name}” mixes the units {listed(units)}. Convert it, or ignore it.")
-        return np.append(numbers, np.nan)[column.codes]
-
 
 @memoised
 def column_summary(dataset: Dataset) -> pd.DataFrame:
@@ -281,7 +256,7 @@ def _contents(dataset: Dataset, name: str) -> dict[str, Any]:
     if dataset.choices.roles[name] not in PREDICTORS:
         return {}
     try:
-        attribute, values = dataset._attribute(name)
+        attribute, values = attribute_of(dataset.table, dataset.choices, name)
     except InputError:  # the notices give the reason
         return {}
     values = values[~np.isnan(values)]
@@ -309,18 +284,3 @@ def _side_by_side(columns: Sequence[np.ndarray], rows: np.ndarray) -> np.ndarray
         block = rows[start : start + 4096]
         values[start : start + len(block)].T[:] = [column[block] for column in columns]
     return values
-
-
-def _decimals(columns: Sequence[np.ndarray]) -> list[int]:
-    """The decimals that each column was recorded with, up to four significant digits."""
-    sample = np.zeros((len(columns), min(len(columns[0]), 2000)))
-    for row, column in zip(sample, columns, strict=True):
-        ordered = np.sort(column[~np.isnan(column)])  # so that the rows' order changes nothing
-        recorded = ordered[:: max(-(-len(ordered) // len(row)), 1)]
-        row[: len(recorded)] = recorded
-    logs = np.log10(np.abs(sample), out=np.zeros_like(sample), where=sample != 0)
-    typical = logs.sum(axis=1) / np.maximum(np.count_nonzero(sample, axis=1), 1)
-    decimals = np.maximum(1, 3 - np.floor(typical)).astype(int)
-    for digits in range(MOST_DECIMALS):
-        decimals[(digits < decimals) & (sample.round(digits) == sample).all(axis=1)] = digits
-    return decimals.tolist()

@@ -39,7 +39,10 @@ _PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "dos", "du", "la", "v
 @memoised
 def guessed_roles(table: Table) -> dict[str, Role]:
     first = next(iter(table.columns))
-    return {name: guess_role(name, column, name == first) for name, column in table.columns.items()}
+    roles = {name: guess_role(name, each, name == first) for name, each in table.columns.items()}
+    # Numbers that came with a unit are measurements, however much they look like row numbers.
+    measured: Role = "numeric"
+    return roles | {name: measured for name in table.units if roles.get(name) == "identifier"}
 
 
 def looks_like_people(name: str, column: Column) -> bool:

@@ -88,7 +88,7 @@ def test_ages_wards_and_duplicates_are_no_patient_id(seed):
 def test_an_id_written_in_the_first_row_only_holds_below():
     frame = visits()
     data = new_study(frame.assign(kod=frame["kod"].mask(frame["kod"].duplicated()))).data
-    np.testing.assert_array_equal(data.cohort.groups, np.arange(160) // 4)
+    np.testing.assert_array_equal(pd.factorize(data.cohort.groups)[0], np.arange(160) // 4)
 
 
 def test_an_ignored_id_still_groups():

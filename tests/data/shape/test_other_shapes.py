@@ -4,6 +4,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from svmea_core.data.examples import EXAMPLES, load_example
+from svmea_core.data.guessing import guessed_roles
 from svmea_core.data.read.reading import read_table
 from svmea_core.data.shape.shaping import shape
 from svmea_core.data.shape.steps import ShapeOptions
@@ -122,6 +123,7 @@ def test_120_over_80_is_two_attributes_of_one_test(saved, people):
     table, shaping = shape(saved(people))
     np.testing.assert_array_equal(table.frame["BP systolic"], [np.nan, *range(100, 139)])
     np.testing.assert_array_equal(table.frame["BP diastolic"], [np.nan, *range(60, 99)])
+    assert guessed_roles(table)["BP systolic"] == "numeric"
     assert shaping.bundles == {"BP systolic": "BP (mmHg)", "BP diastolic": "BP (mmHg)"}
 
 
