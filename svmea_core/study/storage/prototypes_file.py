@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.data.shape.replay import shareable
 from svmea_core.data.shape.steps import Steps
 from svmea_core.data.table import ReadOptions, Table
 from svmea_core.errors import InputError
@@ -72,7 +73,7 @@ def prototypes_json(study: Study) -> str:
         _without_extremes(model),
         _round_spans(study.cohort.select(model.names)),
         tuple(pair for pair in study.data.table.options.answers if pair[0] in model.names),
-        study.data.steps,
+        shareable(study.data.steps),
     )
     content = {"format": FORMAT, "version": VERSION, **plain(shared)}
     return json.dumps(content, ensure_ascii=False, indent=1, default=plain)

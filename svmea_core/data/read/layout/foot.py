@@ -145,6 +145,10 @@ def _is_total(filled: Filled, row: int, above: np.ndarray) -> bool:
     if named and not maximum and not _is_labelled(filled):
         return True
     numeric = [column for column, text in filled if column.numeric and is_number(text)]
+    plain = [column for column in numeric[:12] if not isinstance(column.cells, Texts)]
+    sums = (column.sums_up(row, above, maximum) for column in plain)
+    if not maximum and len(numeric[:12]) - len(plain) < 2 and not any(sums):
+        return False  # spares parsing a long export's column of values
     matches = [
         column.sums_up(row, above, maximum) for column in numeric[:12] if column.numbers[row]
     ]
