@@ -14,9 +14,8 @@ from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Locator, Page, sync_playwright
-from scale import SVMEA, Timing
+from scale import ROOT, SVMEA, Timing
 
-ROOT = Path(__file__).parents[1]
 REPEATS = 3
 EMPTY_APP = 'import streamlit as st\nst.title("Empty")\nst.button("Run everything")\n'
 # The least that a click with a chart can cost: a new one of two points.
@@ -134,7 +133,7 @@ def speed(folder: Path) -> Iterator[Timing | str]:
             ]
 
         def ours(port: int) -> list[str]:
-            return [SVMEA, "--no-browser", f"--port={port}"]
+            return [*SVMEA, "--no-browser", f"--port={port}"]
 
         starts = {empty: [], ours: []}
         for command in (empty, ours) * 3:

@@ -36,7 +36,10 @@ def compared(folder: Path, name: str, patients: int) -> tuple[float, float, np.n
     rows = svm.encoder.impute(rows)
     peer = shap.KernelExplainer(partial(log_odds, svm, label=1, rival=0), rows[-100:])
     background, rows = Background.of(svm, cohort.values), rows[:patients]
-    methods = partial(peer.shap_values, silent=True), partial(background.shapley, label=1, rival=0)
+    methods = (
+        partial(peer.shap_values, l1_reg=False, silent=True),
+        partial(background.shapley, label=1, rival=0),
+    )
     seconds, found = [], []
     for method in methods:
         method(rows[-1])  # loads compiled code

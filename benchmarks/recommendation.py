@@ -1,16 +1,12 @@
 """Does the recommendation hold, on patients kept aside and tables that did not tune it?
 
-    python benchmarks/recommendation.py DATA_FOLDER [PART ...] [--released CHECKOUT]
+    python benchmarks/recommendation.py DATA_FOLDER [PART ...]
 
 DATA_FOLDER holds NAME.csv for the names in TABLES, and NAME.costs.csv where prices are published.
-The other tables get log-normal prices, new in each draw. The part "time" needs a checkout of the
-release to compare with.
+The other tables get log-normal prices, new in each draw.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -38,25 +34,15 @@ from svmea_core.svm.recipe import Recipe
 from svmea_core.work import finish
 
 # The method was tuned on german_credit_numeric, spambase, pima_diabetes, ionosphere, statlog_heart
-# and the hypothyroid example, and on none of these.
+# and the hypothyroid example. One rule, that the AUC must hold too, followed other draws of these.
 TABLES = (
     *("ann_thyroid", "australian_credit", "breast_cancer_wisconsin", "contraceptive_method"),
     *("hcv_liver_fibrosis", "hepatitis", "sonar", "soybean_large"),
 )
 TRAINING_ROWS, MOST_KEPT_ASIDE = 250, 2000
 DRAWS, RIVAL_DRAWS, SEEDS, TRIALS = 6, 3, 6, 60
+FIRST_DRAW = 100
 SIMULATED = (Setting(100, 0.5), Setting(250, 0.3), Setting(500, 0.1))
-TIMED = """
-import sys, time, svmea_core as svmea
-with svmea.workers(1):
-    for name in sys.argv[1:]:
-        times = []
-        for seed in range(3):
-            study, start = svmea.new_study(name, settings=svmea.Settings(seed)), time.process_time()
-            study.run(*svmea.MAIN_STEPS)
-            times.append(time.process_time() - start)
-        print(min(times))
-"""
 
 Rows = Iterator[dict[str, object]]
 
@@ -89,7 +75,7 @@ def draws(folder: Path, count: int) -> Iterator[tuple[dict, Cohort, Cohort, svme
     """Each draw without prices and with them. A small table trains on 70% of its rows."""
     for name in TABLES:
         cohort, published = load(folder, name)
-        for seed in range(count):
+        for seed in range(FIRST_DRAW, FIRST_DRAW + count):
             training, unseen = split(cohort, min(TRAINING_ROWS, int(0.7 * len(cohort))), seed)
             cents = 100 * np.random.default_rng(seed).lognormal(2, 1, len(cohort.names))
             invented = dict(zip(cohort.names, (svmea.Price(int(c)) for c in cents), strict=True))
@@ -217,31 +203,6 @@ def simulated(_: Path) -> Rows:
             }
 
 
-def timed(folder: Path, released: Path) -> Rows:
-    """CPU seconds of a whole study on one core, the least of three runs."""
-    tables = ["iris", "hepatitis", "heart", "pima", "hypothyroid"]
-    tables += [
-        str(folder.resolve() / f"{name}.csv") for name in ("sonar", "ann_thyroid", "soybean_large")
-    ]
-
-    def seconds(checkout: Path, table: str) -> float:
-        command, environment = (
-            [sys.executable, "-c", TIMED, table],
-            os.environ | {"PYTHONPATH": "."},
-        )
-        return float(subprocess.check_output(command, cwd=checkout, env=environment))
-
-    for table in tables:
-        before, now = (seconds(each, table) for each in (released, Path(__file__).parents[1]))
-        yield {
-            "cost": "",
-            "table": Path(table).stem,
-            "released": before,
-            "now": now,
-            "ratio": now / before,
-        }
-
-
 PARTS: dict[str, Callable[[Path], Rows]] = {
     part.__name__: part for part in (loss, rivals, seeds, chance, simulated)
 }
@@ -260,18 +221,14 @@ def show(name: str, rows: Rows) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}, time")
-    parser.add_argument("--released", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     arguments = parser.parse_args()
-    parts = dict(PARTS)
-    if arguments.released:
-        parts["time"] = lambda folder: timed(folder, arguments.released)
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"no such part: {', '.join(unknown)} (time needs --released)")
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
     warnings.simplefilter("ignore", ConvergenceWarning)
     with svmea.workers(1), threadpool_limits(1):
-        for name in arguments.parts or parts:
-            show(name, parts[name](arguments.folder))
+        for name in arguments.parts or PARTS:
+            show(name, PARTS[name](arguments.folder))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from svmea_core.evaluation.splits import assign_folds
 from svmea_core.methods.catalogue import FAMILIES
 from svmea_core.methods.learners import Terms
 from svmea_core.methods.paper import NSGA2SVM, GeneticSVM, GridSearchSVM
-from svmea_core.panels.nested import validate_front
+from svmea_core.panels.nested import validate_front, validate_svm
 from svmea_core.panels.settings import EFFORTS
 from svmea_core.parallel import together
 from svmea_core.svm.recipe import Recipe
@@ -79,6 +79,7 @@ def load(folder: Path, file: str, positive: str | None = None) -> tuple[Cohort, 
     path = folder / f"{file}.csv"
     frame = pd.read_csv(path)
     cohort = new_study(path, target=frame.columns[-1], positive=positive).cohort
+    cohort = replace(cohort, groups=pd.factorize(cohort.groups)[0])  # splits follow the file
     return cohort, frame.iloc[cohort.rows, :-1].drop(columns="sample_id", errors="ignore")
 
 
@@ -124,10 +125,12 @@ def paper_split(cohort: Cohort, frame: pd.DataFrame, seed: int) -> Work[Figures]
             figures[method, "generations"] = model.n_generations_
     recipe, test = Recipe("accuracy", seed=seed), cohort.take(out)
     effort = EFFORTS["standard"].for_table(len(train), len(cohort.classes))
-    nested = yield from validate_front(cohort.take(~out), Tariff(), recipe, effort)
+    whole = yield from validate_svm(cohort.take(~out), recipe, effort)
+    nested = yield from validate_front(cohort.take(~out), Tariff(), recipe, effort, whole)
     half = nested.offers[nested.front.within(UNIT_COST * (len(frame.columns) // 2))]
-    for method, offer in (("half", half), ("recommended", nested.recommended)):
-        model = offer.validated.model
+    records = {"half": half.validated, "recommended": nested.recommended.validated, "all": whole}
+    for method, record in records.items():
+        model = record.model
         values = model.values_of(test)
         figures |= judged(method, test, model.predict(values), model.probabilities(values))
         figures[method, "attributes"] = len(model.names)
@@ -193,7 +196,6 @@ def paper(folder: Path, splits: int) -> None:
             "The search's own": ours[method, "own"],
             "Held out": ours[method, "accuracy"],
             "Held out, whole front": ours[method].get("front"),
-            "svmea, held out": ours["half", "accuracy"],
             "Attributes, printed": printed[method].get("attributes"),
             "Attributes": ours[method, "attributes"],
             "Hit rates, printed": pair(printed, method),
@@ -213,15 +215,16 @@ def paper(folder: Path, splits: int) -> None:
         "Its attributes": ours["half", "attributes"],
         "Recommended": ours["recommended", "accuracy"],
         "Its attributes ": ours["recommended", "attributes"],
+        "All attributes": ours["all", "accuracy"],
         "Grid, all attributes": ours["grid", "accuracy"],
         "NSGA-II": ours["nsga2", "accuracy"],
     }
     show("svmea's search", pd.DataFrame(columns))
     print(f"\nNSGA-II stopped after {ours['nsga2', 'generations'].iloc[-1]:.0f} generations.")
-    for rival in ("grid", "nsga2"):
+    for rival in ("all", "grid", "nsga2"):
         gaps = (runs["half", "accuracy"] - runs[rival, "accuracy"]).groupby(level=1).mean()
         print(
-            f"Within half, less {TITLES[rival]}: {gaps.mean():+.2f} points "
+            f"Within half, less {TITLES.get(rival, 'all attributes')}: {gaps.mean():+.2f} points "
             f"(standard error over splits {gaps.sem():.2f})."
         )
 

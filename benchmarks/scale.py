@@ -1,7 +1,6 @@
 """Whole runs through the command line: the examples, two workers, and large and wide tables."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,7 +21,8 @@ from sklearn.svm import SVC
 import svmea_core as svmea
 from svmea_core.work import finish
 
-SVMEA = shutil.which("svmea", path=Path(sys.executable).parent) or "svmea"
+ROOT = Path(__file__).resolve().parents[1]
+SVMEA = (sys.executable, "-c", "from svmea_core.cli.main import main; main()")  # of the folder
 Timing = tuple[str, str, float, float]
 
 
@@ -32,7 +32,9 @@ class Usage:
     megabytes: float
 
 
-def command(*arguments: object) -> Usage:
+def command(
+    *arguments: object, checkout: Path = ROOT, environment: dict[str, str] | None = None
+) -> Usage:
     """Wall time and peak memory of one svmea command, start-up included. Needs a POSIX system."""
     # A child's peak counts its parent's memory at the fork, so a small process stands between.
     measure = (
@@ -42,7 +44,11 @@ def command(*arguments: object) -> Usage:
     )
     start = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", measure, SVMEA, *map(str, arguments)], capture_output=True, text=True
+        [sys.executable, "-c", measure, *SVMEA, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=checkout,
+        env=environment,
     )
     if done.returncode:
         raise RuntimeError(done.stderr)

@@ -20,19 +20,12 @@ import solver
 Line = scale.Timing | str
 
 
-def candidates(folder: Path) -> Iterator[Line]:
-    results = solver.measure(folder)
-    for each in results:
-        yield f"One candidate, {each.name}", each.peer, each.peer_seconds, each.seconds
-    yield f"The lowest agreement with SVC was {min(each.agreement for each in results):.3%}."
-
-
 def quality(folder: Path) -> Iterator[Line]:
     return (f"{work}: {share:.2%}" for work, share in search.quality(folder))
 
 
 PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
-    "candidates": candidates,
+    "candidates": solver.speed,
     "front": search.speed,
     "search": search.own_gain,
     "quality": quality,

@@ -26,7 +26,13 @@ class _Stopped(Exception):
 
 @contextmanager
 def workers(jobs: int = -1) -> Iterator[None]:
-    """Use this many threads inside the block; -1 means every core. Results never depend on it."""
+    """Use this many threads inside the block. Results never depend on it.
+
+    Parameters
+    ----------
+    jobs : int
+        -1 means every core.
+    """
     token = _jobs.set(jobs)
     try:
         yield
@@ -36,7 +42,13 @@ def workers(jobs: int = -1) -> Iterator[None]:
 
 @contextmanager
 def cluster(scheduler: str) -> Iterator[None]:
-    """Send the folds, patient rows included, to the workers of this Dask scheduler."""
+    """Send the folds, patient rows included, to the workers of a Dask cluster.
+
+    Parameters
+    ----------
+    scheduler : str
+        The address of its scheduler.
+    """
     if find_spec("distributed") is None:
         raise InputError('A cluster needs Dask. In a clone of svmea, run: pip install ".[dask]"')
     from distributed import Client

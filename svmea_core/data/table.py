@@ -17,20 +17,40 @@ Column: TypeAlias = np.ndarray | pd.Categorical
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None leaves it to the reader to find out."""
+    """How to read a file. None leaves it to the reader to find out.
+
+    Parameters
+    ----------
+    encoding, separator, decimal, sheet : str, optional
+        A space as the separator stands for any run of spaces.
+    title_rows, header_rows : int, optional
+        The rows to skip at the top, and those of the header; 0 if there is none.
+    pad_rows : bool
+        A row with too few cells lacks its last ones.
+    keep_totals : bool
+        Totals, footnotes and repeated headers stay as rows.
+    keep_empty_rows : bool
+        For new patients: every row stays, whatever it looks like.
+    as_typed : tuple of str
+        Columns to keep as text, with no cell changed.
+    as_typed_except : tuple of str, optional
+        The same for all columns but these.
+    answers : tuple of (str, str)
+        A column, and how to read its doubtful cells.
+    """
 
     encoding: str | None = None
-    separator: str | None = None  # a space stands for any run of spaces
+    separator: str | None = None
     decimal: DecimalMark | None = None
     sheet: str | None = None
-    title_rows: int | None = None  # rows to skip at the top
-    header_rows: int | None = None  # 0 if there is no header
-    pad_rows: bool = False  # a row with too few cells lacks its last ones
-    keep_totals: bool = False  # totals, footnotes and repeated headers stay as rows
-    keep_empty_rows: bool = False  # for new patients: every row stays, whatever it looks like
-    as_typed: tuple[str, ...] = ()  # columns to keep as text, with no cell changed
-    as_typed_except: tuple[str, ...] | None = None  # the same for all columns but these
-    answers: tuple[tuple[str, str], ...] = ()  # a column, and how to read its doubtful cells
+    title_rows: int | None = None
+    header_rows: int | None = None
+    pad_rows: bool = False
+    keep_totals: bool = False
+    keep_empty_rows: bool = False
+    as_typed: tuple[str, ...] = ()
+    as_typed_except: tuple[str, ...] | None = None
+    answers: tuple[tuple[str, str], ...] = ()
 
     def for_new_patients(
         self, tests: Iterable[str], learnt: "ReadOptions | None" = None

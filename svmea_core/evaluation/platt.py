@@ -4,15 +4,13 @@ It is written in plain loops: numba takes seconds to compile array expressions.
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numba import njit
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+from svmea_core.compiling import kernel
 
 
-@njit(nogil=True, cache=True, fastmath=True, **_OPTIONS)
+@kernel(fastmath=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 def fit_each(
     decisions: np.ndarray,
     sides: np.ndarray,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -18,7 +18,8 @@ from sklearn.utils.validation import (
 
 from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.data.scaling import Scaling
-from svmea_core.svm.classifier import check_choice, encode_labels
+from svmea_core.errors import check_choice
+from svmea_core.svm.classifier import encode_labels
 from svmea_core.svm.fitting import Training, prepare
 from svmea_core.svm.recipe import Objective, Recipe
 from svmea_core.work import Work, finish
@@ -72,7 +73,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator):
 
     def fitting(self, cohort: Cohort) -> Work[Self]:
         """`fit` for a cohort, as work that can be cancelled. A category stays one attribute."""
-        check_choice("scaling", self.scaling, Scaling)
+        check_choice("scaling", self.scaling, get_args(Scaling))
         if self.max_rows is not None:
             self._check_counts("max_rows", least=2)
         seed = int(check_random_state(self.random_state).randint(2**31))

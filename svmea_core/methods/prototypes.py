@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Real
+from typing import get_args
 
 import numpy as np
 from numpy.random import Generator
 from sklearn.utils.validation import check_scalar
 
 from svmea_core.data.cohort import Cohort
+from svmea_core.errors import check_choice
 from svmea_core.evaluation.splits import subsample
 from svmea_core.evolution.chromodynamics import Radii, chromodynamics
 from svmea_core.evolution.hill_climbing import climb
@@ -20,7 +22,6 @@ from svmea_core.prototypes.model import PrototypeModel, Scale
 from svmea_core.prototypes.selection import SHORT_RUN
 from svmea_core.prototypes.settings import PLAIN, Credit
 from svmea_core.prototypes.space import Space
-from svmea_core.svm.classifier import check_choice
 from svmea_core.svm.fitting import Training
 from svmea_core.work import Progress, Work
 
@@ -75,7 +76,7 @@ class CoevolutionClassifier(_PrototypeClassifier):
     credit: Credit = PLAIN.credit
 
     def _learn(self, training: Training, rng: Generator) -> Work[np.ndarray]:
-        check_choice("credit", self.credit, Credit)
+        check_choice("credit", self.credit, get_args(Credit))
         settings = replace(
             PLAIN,
             population=self.population,

@@ -1,7 +1,7 @@
 """The held-out curve along the tiers: which of them stay, what each scores, and which to advise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import isotonic_regression
@@ -80,13 +80,16 @@ def smooth_curve(tiers: Sequence[Records], recipe: Recipe, own_share: float = 0)
 
 
 def recommend(tiers: Sequence[Records], recipe: Recipe) -> int:
-    """The cheapest tier near the top of the smooth held-out curve.
+    """The cheapest tier near the top of the smooth held-out curve, and of the AUC's. One
+    yes-or-no test can diagnose nearly as well as many, and yet rank patients far worse.
 
     A cheaper one that shows the same headline gets twice the slack, since a reader would see no
     reason to pay more. All tests save nothing, so they must lead by three times.
     """
-    curve = smooth_curve(tiers, recipe, OWN_SHARE)
-    short = (curve.max() - curve) / SLACK
+    aims = {recipe, replace(recipe, objective="auc")}
+    curves = np.array([smooth_curve(tiers, aim, OWN_SHARE) for aim in aims])
+    short = (curves.max(axis=1, keepdims=True) - curves).max(axis=0) / SLACK
+    short -= short.min()  # the curves may peak at different tiers
     near = short <= 1
     if tiers[-1].nested is tiers[-1].own:  # all tests
         near[-2:] |= short[-2:] <= 3

@@ -21,37 +21,41 @@ LIMITS = {
 
 @dataclass(frozen=True)
 class PrototypeSettings:
-    """How prototypes are extracted from an SVM."""
+    """How prototypes are extracted from an SVM.
+
+    Parameters
+    ----------
+    per_class : int
+        The most prototypes a class may have. It gets one, and another only for a distinct kind of
+        patient that clearly helps.
+    population, generations : int
+        Of coevolution, which has a population for each prototype.
+    credit : {"best", "mean", "worst"}
+        Which of its teams' results an individual is credited with.
+    synthetic : int
+        Synthetic patients that the SVM labels, beside the real ones.
+    refine : bool
+        Whether the evolved prototypes are refined locally and their attributes weighted.
+    approach : {"pedagogical", "decompositional"}
+        Learn the SVM's diagnoses of all training rows, or of its support vectors only.
+    archive : int
+        How many of the best complete teams are kept. With 0 the last generation decides.
+    climbs : int
+        Attribute masks that a hill climber tries. With 0 every attribute is used.
+    pruning : float
+        The level of pruning, in percent. The pruned prototypes are the model.
+    """
 
     per_class: int = 3
-    """The most prototypes a class may have. It gets one, and another only for a distinct kind of
-    patient that clearly helps."""
-
     population: int = 16
-    """Individuals in each class's population."""
-
     generations: int = 20
-
     credit: Credit = "best"
-    """Which of its teams' results an individual is credited with."""
-
     synthetic: int = 8_000
-    """Synthetic patients that the SVM labels, beside the real ones."""
-
     refine: bool = True
-    """Whether the evolved prototypes are refined locally and their attributes weighted."""
-
     approach: Approach = "pedagogical"
-    """Learn the SVM's diagnoses of all training rows, or of its support vectors only."""
-
     archive: int = 1
-    """How many of the best complete teams are kept. With 0 the last generation decides."""
-
     climbs: int = 0
-    """Attribute masks that a hill climber tries. With 0 every attribute is used."""
-
     pruning: float = 0.0
-    """The level of pruning, in percent. The pruned prototypes are the model."""
 
     def __post_init__(self) -> None:
         for name, (low, high) in LIMITS.items():

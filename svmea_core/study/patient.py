@@ -17,7 +17,18 @@ from svmea_core.svm.model import Model
 
 
 def explainer(study: Study) -> Explainer:
-    """For a study whose prototypes have been extracted."""
+    """Explains the picked panel's diagnoses, one patient at a time.
+
+    Parameters
+    ----------
+    study : Study
+        With a result for `PROTOTYPES`.
+
+    Returns
+    -------
+    Explainer
+        Its `examine` takes a patient's values.
+    """
     needs = tuple(derived_values(study).items())
     return _explainer(study[PROTOTYPES], picked(study).validated.model, study.cohort, needs)
 

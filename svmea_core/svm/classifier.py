@@ -1,7 +1,7 @@
 """The solver as a scikit-learn estimator."""
 
 from numbers import Integral, Real
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,13 +17,23 @@ from svmea_core.svm.spec import Kernel, Scheme, SvmSpec
 
 
 class SVMClassifier(ClassifierMixin, BaseEstimator):
-    """A soft-margin SVM. The parameters it shares with scikit-learn's SVC mean the same.
+    """A soft-margin SVM.
 
-    `scheme` combines two-class machines when there are more classes: "ovo" (one against one,
-    as SVC does), "ova" (one against all) or "dag" (the decision directed acyclic graph).
+    Parameters
+    ----------
+    C, gamma, degree, coef0, class_weight
+        As in scikit-learn's SVC.
+    kernel : {"rbf", "linear", "polynomial", "sigmoid"}
+    scheme : {"ovo", "ova", "dag"}
+        How two-class machines are combined when there are more classes: one against one, as SVC
+        does; one against all; or the decision directed acyclic graph.
 
-    After `fit`: `classes_`, `machine_`, and `support_`, the training rows of the support vectors
-    (of identical rows, the first).
+    Attributes
+    ----------
+    classes_ : ndarray
+    machine_ : Machine
+    support_ : ndarray
+        The training rows of the support vectors; of identical rows, the first.
     """
 
     def __init__(
@@ -99,16 +109,8 @@ def class_scores(scheme: Scheme, decisions: np.ndarray, k: int) -> np.ndarray:
     return scores
 
 
-def check_choice(name: str, value: object, choices: object) -> None:
-    """`choices` is a Literal type."""
-    if value not in get_args(choices):
-        raise InputError(f"{name} is {value!r}. Choose from {get_args(choices)}.")
-
-
 def spec_of(parameters: dict[str, Any], values: np.ndarray) -> SvmSpec:
     """An estimator's SVM parameters, checked, with gamma worked out for these values."""
-    check_choice("kernel", parameters["kernel"], Kernel)
-    check_choice("scheme", parameters["scheme"], Scheme)
     gamma = parameters["gamma"]
     if gamma == "scale":
         gamma = 1 / (values.shape[1] * values.var()) if values.var() > 0 else 1.0

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), ROOT / "datasets/README.md"]
 COMMAND_LINE, API = ROOT / "docs/command-line.md", ROOT / "docs/api.md"
 CLI = get_command(app)
+KEYED_BY_THE_TABLE = ("categories", "chosen_by")
 
 
 def tokens(page):
@@ -94,7 +95,7 @@ def run_command(line, monkeypatch, capsys):
 
 def keys(value):
     if isinstance(value, dict):
-        inner = (each for key, each in value.items() if key != "categories")  # the table's labels
+        inner = (each for key, each in value.items() if key not in KEYED_BY_THE_TABLE)
         return set(value).union(*map(keys, inner))
     return set().union(*map(keys, value)) if isinstance(value, list) else set()
 

@@ -16,12 +16,19 @@ Kind = Literal["turn", "fill", "redcap", "pivot", "pressure", "age", "offer"]
 
 @dataclass(frozen=True)
 class Conversion:
-    """The answer on a test's second unit: one `unit` is `factor` times `into`."""
+    """The answer on a test's second unit: one `unit` is `factor` times `into`.
+
+    Parameters
+    ----------
+    test, unit, into : str
+    factor : float, optional
+        Without one, the results in `unit` are left out.
+    """
 
     test: str
     unit: str
     into: str
-    factor: float | None = None  # None leaves the results in `unit` out
+    factor: float | None = None
 
 
 @dataclass(frozen=True)

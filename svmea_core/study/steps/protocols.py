@@ -41,7 +41,17 @@ STAGED = Step(
 
 
 def picked_protocol(study: Study) -> ProtocolOffer | None:
-    """The picked protocol, else the recommended one; None until the step has been run."""
+    """The picked protocol, else the recommended one.
+
+    Parameters
+    ----------
+    study : Study
+
+    Returns
+    -------
+    ProtocolOffer or None
+        None until `STAGED` has been run.
+    """
     return current_protocol(study) if study.get(STAGED) else None
 
 
@@ -58,8 +68,19 @@ def with_protocol(study: Study, offer: ProtocolOffer | None) -> Study:
 
 
 def protocol_within(study: Study, budget: int) -> Study:
-    """The study with the best protocol picked whose mean cost, both as planned and as held out,
-    is within the budget, in cents."""
+    """Pick the best protocol whose mean cost, both as planned and as measured, fits a budget.
+
+    Parameters
+    ----------
+    study : Study
+        `STAGED` is run if it has no result.
+    budget : int
+        In cents for each patient.
+
+    Returns
+    -------
+    Study
+    """
     study = study.run(STAGED)
     needed = {offer: max(offer.cost, offer.planned_cost) for offer in study[STAGED].offers}
     within = [offer for offer, cost in needed.items() if cost <= budget]

@@ -63,6 +63,17 @@ class SharedPrototypes:
 
 
 def prototypes_json(study: Study) -> str:
+    """The prototypes file of the picked panel.
+
+    Parameters
+    ----------
+    study : Study
+        `PROTOTYPES` is run if it has no result.
+
+    Returns
+    -------
+    str
+    """
     extracted = study.run(PROTOTYPES)[PROTOTYPES]
     model, codes = extracted.model, study.data.choices.missing_codes
     shared = SharedPrototypes(
@@ -106,6 +117,17 @@ def _without_extremes(model: PrototypeModel) -> PrototypeModel:
 
 
 def open_prototypes(path: str | Path) -> SharedPrototypes:
+    """Read a prototypes file of this or an earlier release.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    SharedPrototypes
+        Its `predict` diagnoses new patients.
+    """
     raw = Path(path).read_bytes()
     try:
         content = json.loads(raw)
