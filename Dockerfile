@@ -1,5 +1,5 @@
 # docker build -t svmea . && docker run --rm -p 127.0.0.1:8501:8501 svmea
-ARG BASE=python:3.12-slim
+ARG BASE=python:3.15-slim
 FROM ${BASE}
 
 ENV PIP_NO_CACHE_DIR=1 \

@@ -1,4 +1,4 @@
-"""Set svmea up in .venv and start it. Needs only Python 3.11 or later.
+"""Set svmea up in .venv and start it. Needs only Python 3.15 or later.
 
 python run.py                    open the dashboard
 python run.py test [PYTEST...]   run every check and test; with arguments, only pytest
@@ -40,8 +40,8 @@ BROWSERS = (
 
 # Annotations are quoted so that an older Python gets as far as the version check.
 def main(arguments: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"svmea needs Python 3.11 or later; this is {platform.python_version()}.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit(f"svmea needs Python 3.15 or later; this is {platform.python_version()}.")
     if arguments[:1] == ["test"]:
         return test(arguments[1:])
     install("requirements.txt")
