@@ -5,6 +5,7 @@ from itertools import pairwise
 import streamlit as st
 
 from svmea_core.ui.server.guards import MIDDLEWARE, ROUTES, lifespan, show_fault
+lazy from svmea_core.ui.frame import set_icon, show_page  # so that the server listens sooner
 
 # By section: the script, title and icon of each page, and the question that it answers.
 PAGES = {
@@ -26,8 +27,6 @@ PAGES = {
 
 
 def main() -> None:
-    from svmea_core.ui.frame import set_icon, show_page  # late, so the server listens sooner
-
     set_icon()
     sections = {
         section: [

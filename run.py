@@ -39,7 +39,7 @@ BROWSERS = (
 
 
 # Annotations are quoted so that an older Python gets as far as the version check.
-def main(arguments: "list[str]") -> int:
+def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 15):  # noqa: UP036
         sys.exit(f"svmea needs Python 3.15 or later; this is {platform.python_version()}.")
     if arguments[:1] == ["test"]:
@@ -48,7 +48,7 @@ def main(arguments: "list[str]") -> int:
     return subprocess.call([TOOLS / "svmea", *arguments])
 
 
-def test(pytest_arguments: "list[str]") -> int:
+def test(pytest_arguments: list[str]) -> int:
     install("requirements.txt", "requirements-test.txt")
     if not find_browser():
         install_browser()
@@ -87,7 +87,7 @@ def stamp(requirements: str) -> Path:
     return VENV / f"installed-{hashlib.sha256(listed + bytes(ROOT)).hexdigest()[:16]}"
 
 
-def find_browser() -> "str | None":
+def find_browser() -> str | None:
     """The Chromium-based browser named by SVMEA_BROWSER, or else one that is installed."""
     return os.environ.get("SVMEA_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
 
@@ -102,7 +102,7 @@ def install_browser() -> None:
         set_up(TOOLS / "playwright", "install", "chromium", *(["--with-deps"] if root else []))
 
 
-def find_nginx() -> "str | None":
+def find_nginx() -> str | None:
     return shutil.which("nginx") or shutil.which("nginx", path=NGINX / "usr" / "sbin")
 
 
@@ -118,7 +118,7 @@ def install_nginx() -> None:
     set_up("dpkg", "--extract", max(NGINX.glob("nginx_*.deb")), NGINX)
 
 
-def set_up(*command: "str | Path", folder: Path = ROOT) -> None:
+def set_up(*command: str | Path, folder: Path = ROOT) -> None:
     # Standard output is kept for the command itself, such as the CSV of `predict`.
     if subprocess.call(command, cwd=folder, stdout=sys.stderr):
         sys.exit("Set-up failed, for the reason shown above. Once that is fixed, run this again.")

@@ -8,6 +8,7 @@ It needs no data, takes about a quarter of an hour on one core, and fails if a t
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 from simulation import Setting, Trial, run_trial
@@ -19,6 +20,7 @@ from svmea_core.evaluation.probabilities import calibration
 from svmea_core.evidence.verdict import Verdict, find
 from svmea_core.study.evidence.verdict import records_of, verdict_on
 from svmea_core.study.panels import Panel
+from svmea_core.svm.model import Model
 
 TRIALS = {
     Setting(200, 0.5): 150,
@@ -27,6 +29,7 @@ TRIALS = {
     Setting(1000, 0.4, measured=0.2): 40,
     Setting(450, 1 / 3, diseases=2): 40,
     Setting(200, 0.5, visits=3): 40,
+    Setting(300, 0.3, rule=True): 60,
 }
 LEAST_POWER = {str(Setting(200, 0.5)): 0.5, str(Setting(500, 0.1)): 0.4}
 FIRST_SEED = 2000  # the intervals' constants were chosen on seeds below 200
@@ -47,9 +50,18 @@ def passes_at(verdict: Verdict, records: tuple, margin: float) -> bool:
     return replace(verdict, terms=terms, finding=finding).outcome == "not worse"
 
 
+@lru_cache(4)
+def todays_truth(trial: Trial, model: Model | None) -> float:
+    """That of the better of today's models, not of the one that stood in."""
+    if trial.rule:
+        return trial.rules_truth
+    models = {model, svmea.all_tests(trial.study).validated.model}
+    return max(trial.truth_of(each)[METRIC] for each in models)
+
+
 def observations(trial: Trial) -> Iterator[dict[str, object]]:
     """One for each panel and protocol. NaN means that it does not bear on the question."""
-    study, todays = trial.study, {}
+    study = trial.study
     protocols = [offer for offer in study[svmea.STAGED].offers if offer.staged]
     for candidate in (*svmea.offered_panels(study), *protocols):
         row: dict[str, object] = {"setting": str(trial.setting)}
@@ -64,11 +76,8 @@ def observations(trial: Trial) -> Iterator[dict[str, object]]:
         else:
             truth, kind = trial.truth(candidate.protocol.stages), "protocols"
         if verdict := verdict_on(study, candidate):
-            # Today's true score is that of the better of its models, not of the one that stood in.
-            for model in (verdict.today.model, svmea.all_tests(study).validated.model):
-                key = len(model.inner.rows)
-                todays[key] = todays.get(key) or trial.truth_of(model)[METRIC]
-            loss, passed = max(todays.values()) - truth[METRIC], verdict.outcome == "not worse"
+            loss = todays_truth(trial, verdict.today.model) - truth[METRIC]
+            passed = verdict.outcome == "not worse"
             row["paired"] = covers(verdict.test.difference, -loss)
             if loss > MARGIN:
                 row[f"false pass, {kind}"] = passed

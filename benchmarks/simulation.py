@@ -23,12 +23,14 @@ class Setting:
     diseases: int = 1
     visits: int = 1
     measured: float = 1.0  # the share of patients who had the best test
+    rule: bool = False  # today's practice is a threshold on the best test, and not all tests
 
     def __str__(self) -> str:
         extras = {
             f", {self.diseases + 1} classes": self.diseases > 1,
             f", {self.visits} visits": self.visits > 1,
             f", best test in {self.measured:.0%}": self.measured < 1,
+            ", against a rule": self.rule,
         }
         return f"{self.patients} at {self.prevalence:.0%}" + "".join(filter(extras.get, extras))
 
@@ -54,11 +56,12 @@ def draw(rng: np.random.Generator, shifts: np.ndarray, setting: Setting) -> pd.D
     return pd.DataFrame(values, columns=NAMES).assign(patient=patient, diagnosis=labels)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     setting: Setting
     study: svmea.Study
     fresh: pd.DataFrame  # as many of each class, with every test
+    rule: str | None
 
     def truth(self, stages: tuple[Stage, ...]) -> dict[Metric, float]:
         """The true scores of a protocol, for patients who get the tests that it orders."""
@@ -75,6 +78,11 @@ class Trial:
     def truth_of(self, model: Model) -> dict[Metric, float]:
         return self.truth((Stage(model, np.zeros(len(model.priors)), 0),))
 
+    @property
+    def rules_truth(self) -> float:
+        """Its balanced accuracy."""
+        return (self.fresh.eval(self.rule) == self.fresh["diagnosis"]).mean()
+
 
 def run_trial(setting: Setting, seed: int) -> Trial:
     """A new disease, tariff and table of patients, studied with the default settings."""
@@ -87,4 +95,9 @@ def run_trial(setting: Setting, seed: int) -> Trial:
     study = svmea.new_study(
         table, target="diagnosis", positive="1", patient_id="patient", keep=NAMES, costs=tariff
     )
-    return Trial(setting, study.run(svmea.FRONT, svmea.STAGED), draw(rng, np.array(shifts), even))
+    best, rule = NAMES[shifts[1].argmax()], None
+    if setting.rule:
+        rule = f"`{best}` > {table[best].mean():.2f}"
+        study = svmea.with_evidence(study, today_rule=rule.replace("`", '"'))
+    fresh = draw(rng, np.array(shifts), even)
+    return Trial(setting, study.run(svmea.FRONT, svmea.STAGED, svmea.TODAY), fresh, rule)

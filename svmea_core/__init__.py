@@ -1,5 +1,68 @@
 """Explainable SVMs and cost-aware panels of tests. Names are imported on first use."""
 
-import lazy_loader
+lazy from .data.shape.steps import Conversion as Conversion
+lazy from .data.shape.steps import ShapeOptions as ShapeOptions
+lazy from .data.table import ReadOptions as ReadOptions
+lazy from .data.tariff.prices import Price as Price
+lazy from .data.tariff.prices import Tariff as Tariff
+lazy from .errors import InputError as InputError
+lazy from .evaluation.metrics import estimate as estimate
+lazy from .evaluation.operating import OperatingPoint as OperatingPoint
+lazy from .evaluation.settings import EvidenceSettings as EvidenceSettings
+lazy from .methods.evolutionary_svm import EvolutionarySVM as EvolutionarySVM
+lazy from .methods.paper import NSGA2SVM as NSGA2SVM
+lazy from .methods.paper import GeneticSVM as GeneticSVM
+lazy from .methods.paper import GridSearchSVM as GridSearchSVM
+lazy from .methods.prototypes import ChromodynamicsClassifier as ChromodynamicsClassifier
+lazy from .methods.prototypes import CoevolutionClassifier as CoevolutionClassifier
+lazy from .parallel import cluster as cluster
+lazy from .parallel import workers as workers
+lazy from .prototypes.settings import PrototypeSettings as PrototypeSettings
+lazy from .report.card import card_html as card_html
+lazy from .report.page import report_html as report_html
+lazy from .study.evidence.external import validate_externally as validate_externally
+lazy from .study.evidence.external import with_external as with_external
+lazy from .study.evidence.predictions import held_out_predictions as held_out_predictions
+lazy from .study.evidence.subgroups import subgroups as subgroups
+lazy from .study.evidence.verdict import judge as judge
+lazy from .study.evidence.verdict import picked_verdict as picked_verdict
+lazy from .study.evidence.verdict import with_evidence as with_evidence
+lazy from .study.panels import ALL_TESTS as ALL_TESTS
+lazy from .study.panels import all_tests as all_tests
+lazy from .study.panels import nearly_as_good as nearly_as_good
+lazy from .study.panels import offered_panels as offered_panels
+lazy from .study.panels import picked as picked
+lazy from .study.panels import recommended_panel as recommended_panel
+lazy from .study.panels import with_panel as with_panel
+lazy from .study.panels import within_budget as within_budget
+lazy from .study.patient import explainer as explainer
+lazy from .study.predicting import predict as predict
+lazy from .study.predicting import predict_staged as predict_staged
+lazy from .study.settings import Settings as Settings
+lazy from .study.start import new_study as new_study
+lazy from .study.steps.baselines import BASELINES as BASELINES
+lazy from .study.steps.card import CARD as CARD
+lazy from .study.steps.cases import CASES as CASES
+lazy from .study.steps.comparison import comparison_steps as comparison_steps
+lazy from .study.steps.comparison import with_methods as with_methods
+lazy from .study.steps.front import FRONT as FRONT
+lazy from .study.steps.plans import MAIN_STEPS as MAIN_STEPS
+lazy from .study.steps.protocols import STAGED as STAGED
+lazy from .study.steps.protocols import picked_protocol as picked_protocol
+lazy from .study.steps.protocols import protocol_within as protocol_within
+lazy from .study.steps.prototypes import PROTOTYPES as PROTOTYPES
+lazy from .study.steps.svm import SVM as SVM
+lazy from .study.steps.today import TODAY as TODAY
+lazy from .study.storage.file import open_study as open_study
+lazy from .study.storage.file import save_study as save_study
+lazy from .study.storage.prototypes_file import open_prototypes as open_prototypes
+lazy from .study.storage.prototypes_file import prototypes_json as prototypes_json
+lazy from .study.study import Study as Study
+lazy from .svm.classifier import SVMClassifier as SVMClassifier
+lazy from .views.evidence.summary import EVIDENCE_STEPS as EVIDENCE_STEPS
+lazy from .views.evidence.summary import evidence_summary as evidence_summary
+lazy from .views.explanation.card_summary import summarise_card as summarise_card
+lazy from .views.methods.comparison import comparison_summary as comparison_summary
+lazy from .views.panels.summary import summarise as summarise
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [name for name in dir() if not name.startswith("_")]

@@ -6,6 +6,9 @@ import threading
 import time
 import webbrowser
 
+lazy from click import Abort
+lazy from streamlit.web import cli
+
 from svmea_core.errors import InputError
 from svmea_core.resources import locate
 
@@ -17,8 +20,6 @@ def open_dashboard(port: int | None, browser: bool) -> None:
     """Serve the dashboard until interrupted. Without a port, take the first free one from 8501."""
     port = choose_port(port)
     # Streamlit needs a fraction of a second to import, which other commands should not pay.
-    from click import Abort
-    from streamlit.web import cli
 
     threading.Thread(target=_announce, args=(port, browser), daemon=True).start()
     options = [f"--server.port={port}", "--logger.hideWelcomeMessage=true"]

@@ -2,11 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
-
-M = TypeVar("M", bound="Memo")
-P = ParamSpec("P")
-R = TypeVar("R")
+from typing import Any, Concatenate
 
 MOST_REMEMBERED = 64
 _UNKNOWN: Any = object()
@@ -20,7 +16,9 @@ class Memo:
         return {}
 
 
-def memoised(function: Callable[Concatenate[M, P], R]) -> Callable[Concatenate[M, P], R]:
+def memoised[M: Memo, **P, R](
+    function: Callable[Concatenate[M, P], R],
+) -> Callable[Concatenate[M, P], R]:
     """Cache a function's latest results on its first argument; the others must be hashable."""
 
     @wraps(function)

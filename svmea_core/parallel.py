@@ -11,9 +11,10 @@ from importlib.util import find_spec
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
+lazy from distributed import Client
 
 from svmea_core.errors import InputError
-from svmea_core.work import Progress, T, Work, finish
+from svmea_core.work import Progress, Work, finish
 
 _jobs: ContextVar[int] = ContextVar("jobs", default=-1)
 _on_cluster: ContextVar[bool] = ContextVar("on_cluster", default=False)
@@ -51,7 +52,6 @@ def cluster(scheduler: str) -> Iterator[None]:
     """
     if find_spec("distributed") is None:
         raise InputError('A cluster needs Dask. In a clone of svmea, run: pip install ".[dask]"')
-    from distributed import Client
 
     try:
         client = Client(scheduler, timeout=10)
@@ -65,7 +65,7 @@ def cluster(scheduler: str) -> Iterator[None]:
         _on_cluster.reset(token)
 
 
-def together(tasks: Sequence[Callable[[], Work[T]]], message: str = "") -> Work[list[T]]:
+def together[T](tasks: Sequence[Callable[[], Work[T]]], message: str = "") -> Work[list[T]]:
     """Run every task and return their results in order. The first task's snapshots pass through.
 
     Make each task a `functools.partial` of a module-level function, with its own seed.
@@ -79,7 +79,7 @@ def _thread_pools(imported_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _remotely(tasks: Sequence[Callable[[], Work[T]]], message: str) -> Work[list[T]]:
+def _remotely[T](tasks: Sequence[Callable[[], Work[T]]], message: str) -> Work[list[T]]:
     """Dask runs a task again if its worker dies; its seed makes the result the same."""
     results: list[T] = []
     yield Progress(0.0, message)
@@ -89,12 +89,12 @@ def _remotely(tasks: Sequence[Callable[[], Work[T]]], message: str) -> Work[list
     return results
 
 
-def _alone(task: Callable[[], Work[T]]) -> T:
+def _alone[T](task: Callable[[], Work[T]]) -> T:
     with workers(1), _thread_pools(len(sys.modules)).limit(limits=1):
         return finish(task())
 
 
-def _in_threads(tasks: Sequence[Callable[[], Work[T]]], message: str) -> Work[list[T]]:
+def _in_threads[T](tasks: Sequence[Callable[[], Work[T]]], message: str) -> Work[list[T]]:
     latest = [Progress(0.0)] * len(tasks)
     snapshots: list[object] = []
     stop = threading.Event()

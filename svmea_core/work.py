@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,10 +16,10 @@ class Progress:
 
 
 # Yield at least a few times a second: cancelling waits for the next yield.
-Work: TypeAlias = Generator[Progress, None, T]
+type Work[T] = Generator[Progress, None, T]
 
 
-def finish(work: Work[T], watch: Callable[[Progress], object] | None = None) -> T:
+def finish[T](work: Work[T], watch: Callable[[Progress], object] | None = None) -> T:
     """Run the work to its end and return its result."""
     try:
         while True:
@@ -35,7 +33,7 @@ def finish(work: Work[T], watch: Callable[[Progress], object] | None = None) -> 
         work.close()
 
 
-def portion(work: Work[T], start: float, end: float, step: str = "") -> Work[T]:
+def portion[T](work: Work[T], start: float, end: float, step: str = "") -> Work[T]:
     """The same work, with its progress running from `start` to `end` of some larger work."""
     try:
         while True:

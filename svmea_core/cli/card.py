@@ -7,6 +7,12 @@ from typer import Option
 
 from svmea_core.cli import models, options
 from svmea_core.cli.output import note, print_json, watch
+lazy from svmea_core.cli.blocks import print_blocks
+lazy from svmea_core.report.card import MARK, card_html
+lazy from svmea_core.study.steps.card import STAGE_CARDS
+lazy from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
+lazy from svmea_core.views.explanation.card import card_view, stage_cards_view
+lazy from svmea_core.views.explanation.card_summary import summarise_card
 
 
 def card(
@@ -23,13 +29,6 @@ def card(
 
     The file works offline and holds no patient rows.
     """
-    from svmea_core.cli.blocks import print_blocks
-    from svmea_core.report.card import MARK, card_html
-    from svmea_core.study.steps.card import STAGE_CARDS
-    from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
-    from svmea_core.views.explanation.card import card_view, stage_cards_view
-    from svmea_core.views.explanation.card_summary import summarise_card
-
     models.check_one_model(budget, all_attributes, staged)
     if out:
         check_destination(out, "card", begins_with(MARK))

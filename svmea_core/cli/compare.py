@@ -1,16 +1,17 @@
 """svmea compare"""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from svmea_core.cli import groups, options
 from svmea_core.cli.idle_options import check_settings, note_idle
 from svmea_core.cli.output import announce, print_json, warn, watch
-
-if TYPE_CHECKING:
-    from svmea_core import Settings, Study
+lazy from svmea_core import Settings, Study
+lazy from svmea_core.cli.blocks import print_blocks
+lazy from svmea_core.study.steps import comparison
+lazy from svmea_core.views.methods.comparison import comparison_summary, comparison_view, uses_view
 
 
 @options.takes(study=groups.table, settings=groups.model)
@@ -30,10 +31,6 @@ def compare(
     Every method is scored on the same held-out patients as the recommended panel, to which alone
     --kernel, --scheme and --count apply.
     """
-    from svmea_core.cli.blocks import print_blocks
-    from svmea_core.study.steps import comparison
-    from svmea_core.views.methods.comparison import comparison_summary, comparison_view, uses_view
-
     study = replace(study, settings=settings)
     if method:
         keys = comparison.available(study) if "all" in method else method

@@ -1,7 +1,7 @@
 """Groups of options. Each is a function from its options to a value that commands take."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -11,16 +11,16 @@ from svmea_core.cli.shaping import shaping
 from svmea_core.errors import InputError
 from svmea_core.panels.settings import EffortName
 from svmea_core.svm.spec import Kernel, Scheme
-
-if TYPE_CHECKING:
-    from svmea_core import (
-        EvidenceSettings,
-        OperatingPoint,
-        ReadOptions,
-        Settings,
-        ShapeOptions,
-        Study,
-    )
+lazy from svmea_core import (
+    EvidenceSettings,
+    OperatingPoint,
+    ReadOptions,
+    Settings,
+    ShapeOptions,
+    Study,
+    new_study,
+)
+lazy from svmea_core.svm.recipe import default_spec
 
 
 def _valued(metavar: str, help: str, **limits: Any) -> Any:
@@ -45,8 +45,6 @@ def reading(
         ),
     ] = None,
 ) -> "ReadOptions":
-    from svmea_core import ReadOptions
-
     pairs = tuple(text.rpartition("=")[::2] for text in answers or ())
     if not all(column for column, _ in pairs):
         raise InputError("--read needs a column and an answer. Write it like Ferritin=thousands.")
@@ -79,8 +77,6 @@ def table(
     shape: "ShapeOptions",
     read: "ReadOptions",
 ) -> "Study":
-    from svmea_core import new_study
-
     study = new_study(
         source,
         target=target,
@@ -119,9 +115,6 @@ def model(
         int, _valued("N", "The same seed gives the same result.", min=0, max=2**31)
     ] = 0,
 ) -> "Settings":
-    from svmea_core import Settings
-    from svmea_core.svm.recipe import default_spec
-
     return Settings(
         seed=seed,
         metric=metric,
@@ -144,8 +137,6 @@ def operating_point(
         _valued("MISS ALARM", "Set the threshold by what a missed case and a false alarm cost."),
     ] = None,
 ) -> "OperatingPoint | None":
-    from svmea_core import OperatingPoint
-
     if sum(given is not None for given in (sensitivity, specificity, error_prices)) > 1:
         raise InputError("Give only one of --sensitivity, --specificity and --error-prices.")
     if error_prices:
@@ -171,8 +162,6 @@ def evidence(
         str | None, _valued("COL", "Score the panel in each group of this column.")
     ] = None,
 ) -> "EvidenceSettings":
-    from svmea_core import EvidenceSettings
-
     return EvidenceSettings(
         today=tuple(today or ()),
         today_rule=today_rule,

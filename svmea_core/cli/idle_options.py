@@ -16,7 +16,7 @@ def note_idle(options: Mapping[str, object], reason: str) -> None:
         note(f"WARNING: {option} has no effect, because {reason}.")
 
 
-def check_reading(read: "ReadOptions", table: "Table", example: bool = False) -> None:
+def check_reading(read: ReadOptions, table: Table, example: bool = False) -> None:
     text = table.format == "text"
     if example or not table.sheets:
         note_idle({"--sheet": read.sheet}, "the file has no sheets")
@@ -30,7 +30,7 @@ def check_reading(read: "ReadOptions", table: "Table", example: bool = False) ->
         )
 
 
-def check_settings(study: "Study") -> None:
+def check_settings(study: Study) -> None:
     settings = study.settings
     if len(study.cohort.classes) == 2:
         note_idle({"--scheme": settings.svm.scheme != "ovo"}, "there are only two classes")

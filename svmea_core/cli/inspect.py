@@ -1,12 +1,13 @@
 """svmea inspect"""
 
-from typing import TYPE_CHECKING
+lazy import pandas as pd
 
 from svmea_core.cli import groups, options
 from svmea_core.cli.output import hints, print_json, print_table, warn
-
-if TYPE_CHECKING:
-    from svmea_core.study.study import Study
+lazy from svmea_core.data.dataset import describe
+lazy from svmea_core.data.read.dialect import describe_dialect
+lazy from svmea_core.study.study import Study
+lazy from svmea_core.views.data.flow import flow_table
 
 
 @options.takes(study=groups.table)
@@ -15,12 +16,6 @@ def inspect(study: "Study", json: options.Json = False) -> None:
 
     It lists the diagnosis, each column's role and missing values, and every change made.
     """
-    import pandas as pd
-
-    from svmea_core.data.dataset import describe
-    from svmea_core.data.read.dialect import describe_dialect
-    from svmea_core.views.data.flow import flow_table
-
     data, found = study.data, describe(study.data)
     found["notices"] = [*found["notices"], *study.tariff.notices]
     if json:

@@ -8,6 +8,7 @@ import typer
 from svmea_core.cli import card, compare, inspect, predict, report, run
 from svmea_core.cli.idle_options import note_idle
 from svmea_core.errors import OUT_OF_MEMORY, InputError
+lazy from svmea_core.launch import open_dashboard
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -36,8 +37,6 @@ def dashboard(
     Without a command, open the dashboard.
     """
     if context.invoked_subcommand is None:
-        from svmea_core.launch import open_dashboard
-
         open_dashboard(port, browser)
     else:
         note_idle({"--port": port, "--no-browser": not browser}, "a command opens no dashboard")

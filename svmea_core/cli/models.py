@@ -2,15 +2,19 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from svmea_core.cli.output import watch
 from svmea_core.errors import InputError
-
-if TYPE_CHECKING:
-    from svmea_core.study.study import Study
+lazy from svmea_core.data.tariff.prices import to_cents
+lazy from svmea_core.study.panels import ALL_TESTS, within_budget
+lazy from svmea_core.study.steps.card import CARD
+lazy from svmea_core.study.steps.front import FRONT
+lazy from svmea_core.study.steps.protocols import STAGED, protocol_within
+lazy from svmea_core.study.storage.file import open_study
+lazy from svmea_core.study.study import Study
 
 Budget = Annotated[
     float | None,
@@ -29,15 +33,8 @@ def check_one_model(budget: float | None, everything: bool, staged: bool) -> Non
         )
 
 
-def open_with_model(path: Path, budget: float | None, everything: bool, staged: bool) -> "Study":
+def open_with_model(path: Path, budget: float | None, everything: bool, staged: bool) -> Study:
     """The saved study, with the panel or protocol that was asked for picked and ready."""
-    from svmea_core.data.tariff.prices import to_cents
-    from svmea_core.study.panels import ALL_TESTS, within_budget
-    from svmea_core.study.steps.card import CARD
-    from svmea_core.study.steps.front import FRONT
-    from svmea_core.study.steps.protocols import STAGED, protocol_within
-    from svmea_core.study.storage.file import open_study
-
     study = open_study(path)
     if staged:
         study = watch(study.work(STAGED))

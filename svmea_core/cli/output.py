@@ -3,24 +3,25 @@
 import json
 import math
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bar
+lazy from rich.table import Table
 
 from svmea_core.cli.shaping import export_hints
-from svmea_core.work import Progress, T, Work, finish
+from svmea_core.work import Progress, Work, finish
+lazy from svmea_core.data.codes import suspected_codes
+lazy from svmea_core.data.dataset import FEW_PATIENTS
+lazy from svmea_core.data.notices import with_ids
+lazy from svmea_core.data.read.dialect import reading_hints
+lazy from svmea_core.parallel import cluster, workers
+lazy from svmea_core.study.study import Study
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-    from svmea_core.study.study import Study
-
-
-def watch(work: Work[T], jobs: int | None = None, scheduler: str | None = None) -> T:
+def watch[T](work: Work[T], jobs: int | None = None, scheduler: str | None = None) -> T:
     """Finish the work under a progress bar; off a terminal, name each stage once."""
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    from svmea_core.parallel import cluster, workers
-
     if jobs and scheduler:
         note("WARNING: --jobs has no effect, because the cluster decides how many cores to use.")
     console, stages = Console(stderr=True), set()
@@ -39,10 +40,8 @@ def watch(work: Work[T], jobs: int | None = None, scheduler: str | None = None) 
         return finish(work, show)
 
 
-def announce(study: "Study") -> None:
+def announce(study: Study) -> None:
     """Say what was assumed about the table before any long work begins."""
-    from svmea_core.data.notices import with_ids
-
     cohort, data = study.cohort, study.data
     disease = cohort.classes[cohort.positive]
     note(f"{data.size}; the disease is “{disease}” in “{data.choices.target}”.")
@@ -50,12 +49,8 @@ def announce(study: "Study") -> None:
         note(notice)
 
 
-def hints(study: "Study") -> list[str]:
+def hints(study: Study) -> list[str]:
     """The options that answer the table's notices, which pages show too and so name none."""
-    from svmea_core.data.codes import suspected_codes
-    from svmea_core.data.dataset import FEW_PATIENTS
-    from svmea_core.data.read.dialect import reading_hints
-
     data, found = study.data, reading_hints(study.data.table)
     if suspected_codes(data.table, data.choices):
         found.append("Declare a code for missing with --missing COL=CODE.")
@@ -64,7 +59,7 @@ def hints(study: "Study") -> list[str]:
     return found
 
 
-def warn(study: "Study") -> None:
+def warn(study: Study) -> None:
     """Open questions and suspected leaks come last, where they cannot scroll out of sight."""
     for warning in study.data.warnings:
         note(f"\nWARNING: {warning}")
@@ -84,10 +79,7 @@ def print_json(value: object) -> None:
     print(json.dumps(_without_nan(value), indent=2, ensure_ascii=False))
 
 
-def print_table(frame: "pd.DataFrame") -> None:
-    from rich.console import Console
-    from rich.table import Table
-
+def print_table(frame: pd.DataFrame) -> None:
     table = Table(box=None, pad_edge=False)
     for name in frame.columns:
         table.add_column(str(name), overflow="fold")

@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,10 +12,13 @@ from svmea_core.cli import groups, models, options
 from svmea_core.cli.idle_options import check_reading
 from svmea_core.cli.output import note
 from svmea_core.errors import InputError
-
-if TYPE_CHECKING:
-    from svmea_core.data.table import ReadOptions
-    from svmea_core.study.predictors import PanelPredictor, ProtocolPredictor
+lazy from svmea_core.data.table import ReadOptions
+lazy from svmea_core.study import scored_file
+lazy from svmea_core.study.predicting import panel_predictor, protocol_predictor
+lazy from svmea_core.study.predictors import PanelPredictor, ProtocolPredictor
+lazy from svmea_core.study.start import load_tables
+lazy from svmea_core.study.storage.predictors import open_predictor
+lazy from svmea_core.study.storage.prototypes_file import open_prototypes
 
 
 @options.takes(read=groups.reading)
@@ -35,7 +38,7 @@ def predict(
         list[Path] | None,
         Option(metavar="FILE", help="Add a second file's columns by patient id. Repeatable."),
     ] = None,
-    read: "ReadOptions",
+    read: ReadOptions,
 ) -> None:
     """Diagnose new patients with a saved study.
 
@@ -46,17 +49,12 @@ def predict(
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 
-    from svmea_core.study import scored_file
-    from svmea_core.study.start import load_tables
-    from svmea_core.study.storage.predictors import open_predictor
-
     models.check_one_model(budget, all_attributes, staged)
     if out:
         scored_file.check_destination(out, file)
     if study_file.suffix.lower() == ".json":
         if budget is not None or all_attributes or staged:
             raise InputError("Shared prototypes are one model, with no other panel to choose.")
-        from svmea_core.study.storage.prototypes_file import open_prototypes
 
         scorer, name = open_prototypes(study_file).scorer(), "the shared prototypes"
     else:
@@ -78,9 +76,7 @@ def predict(
 
 def _from_study(
     path: Path, budget: float | None, everything: bool, staged: bool
-) -> "PanelPredictor | ProtocolPredictor":
+) -> PanelPredictor | ProtocolPredictor:
     """Open the whole study, for a model that it did not have picked and ready when it was saved."""
-    from svmea_core.study.predicting import panel_predictor, protocol_predictor
-
     study = models.open_with_model(path, budget, everything, staged)
     return protocol_predictor(study) if staged else panel_predictor(study)

@@ -7,6 +7,11 @@ from typer import Option
 
 from svmea_core.cli import options
 from svmea_core.cli.output import note, watch
+lazy from svmea_core.report.page import MARK, report_html
+lazy from svmea_core.study.steps.plans import REPORT_STEPS
+lazy from svmea_core.study.storage.file import open_study
+lazy from svmea_core.study.storage.prototypes_file import FORMAT, prototypes_json
+lazy from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
 
 
 def report(
@@ -17,11 +22,6 @@ def report(
 
     It works offline and holds no patient rows.
     """
-    from svmea_core.report.page import MARK, report_html
-    from svmea_core.study.steps.plans import REPORT_STEPS
-    from svmea_core.study.storage.file import open_study
-    from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
-
     check_destination(out, "report", begins_with(MARK))
     study = watch(open_study(study_file).work(*REPORT_STEPS))
     write_atomically(out, [report_html(study).encode()])
@@ -36,10 +36,6 @@ def share(
 
     They are those of the picked panel. `svmea predict` takes the file in place of a study.
     """
-    from svmea_core.study.storage.file import open_study
-    from svmea_core.study.storage.prototypes_file import FORMAT, prototypes_json
-    from svmea_core.study.storage.writing import begins_with, check_destination, write_atomically
-
     check_destination(out, "prototypes file", begins_with(FORMAT))
     write_atomically(out, [prototypes_json(open_study(study_file)).encode()])
     note(f"Wrote {out}.")

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -11,9 +11,28 @@ from svmea_core.cli import groups, options
 from svmea_core.cli.idle_options import check_settings
 from svmea_core.cli.output import announce, note, print_json, warn, watch
 from svmea_core.errors import InputError
-
-if TYPE_CHECKING:
-    from svmea_core import EvidenceSettings, OperatingPoint, Settings, Study
+lazy from svmea_core import EvidenceSettings, OperatingPoint, Settings, Study
+lazy from svmea_core.cli.blocks import print_blocks
+lazy from svmea_core.data.export import csv_bytes
+lazy from svmea_core.data.tariff.prices import to_cents
+lazy from svmea_core.study.evidence.external import with_external
+lazy from svmea_core.study.evidence.predictions import held_out_predictions
+lazy from svmea_core.study.evidence.subgroups import stated_columns
+lazy from svmea_core.study.panels import naming, picked, within_budget
+lazy from svmea_core.study.steps.front import FRONT
+lazy from svmea_core.study.steps.plans import MAIN_STEPS
+lazy from svmea_core.study.storage import writing
+lazy from svmea_core.study.storage.file import check_destination, save_study
+lazy from svmea_core.views.blocks import Table
+lazy from svmea_core.views.evidence.second_table import second_table_view
+lazy from svmea_core.views.evidence.subgroups import subgroups_view
+lazy from svmea_core.views.evidence.summary import EVIDENCE_STEPS, check_evidence
+lazy from svmea_core.views.evidence.threshold import threshold_view
+lazy from svmea_core.views.evidence.verdict import decision_view, differences_view
+lazy from svmea_core.views.panels.every_panel import front_table
+lazy from svmea_core.views.panels.performance import method_note
+lazy from svmea_core.views.panels.protocols import staging_view
+lazy from svmea_core.views.panels.summary import summarise
 
 
 @options.takes(
@@ -55,18 +74,6 @@ def run(
     It also extracts prototypes and designs staged protocols. Every score comes from held-out
     patients. Try: svmea run heart
     """
-    from svmea_core.data.export import csv_bytes
-    from svmea_core.data.tariff.prices import to_cents
-    from svmea_core.study.evidence.external import with_external
-    from svmea_core.study.evidence.predictions import held_out_predictions
-    from svmea_core.study.panels import naming, within_budget
-    from svmea_core.study.steps.front import FRONT
-    from svmea_core.study.steps.plans import MAIN_STEPS
-    from svmea_core.study.storage import writing
-    from svmea_core.study.storage.file import check_destination, save_study
-    from svmea_core.views.evidence.summary import EVIDENCE_STEPS, check_evidence
-    from svmea_core.views.panels.summary import summarise
-
     if panel and budget is not None:
         raise InputError("Give --panel or --budget, not both.")
     if out:
@@ -108,19 +115,7 @@ def run(
     warn(study)
 
 
-def _print_results(study: "Study") -> None:
-    from svmea_core.cli.blocks import print_blocks
-    from svmea_core.study.evidence.subgroups import stated_columns
-    from svmea_core.study.panels import picked
-    from svmea_core.views.blocks import Table
-    from svmea_core.views.evidence.second_table import second_table_view
-    from svmea_core.views.evidence.subgroups import subgroups_view
-    from svmea_core.views.evidence.threshold import threshold_view
-    from svmea_core.views.evidence.verdict import decision_view, differences_view
-    from svmea_core.views.panels.every_panel import front_table
-    from svmea_core.views.panels.performance import method_note
-    from svmea_core.views.panels.protocols import staging_view
-
+def _print_results(study: Study) -> None:
     print_blocks(
         decision_view(study),
         [Table(front_table(study), "front")],

@@ -1,15 +1,15 @@
 """The options that turn an export into a table of patients."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from svmea_core.errors import InputError
-
-if TYPE_CHECKING:
-    from svmea_core import ShapeOptions
-    from svmea_core.data.dataset import Dataset
+lazy from svmea_core import ShapeOptions
+lazy from svmea_core.data.dataset import Dataset
+lazy from svmea_core.data.shape.units import parse_conversion
+lazy from svmea_core.study.start import load_tables
 
 PANEL = "From an export to one row a patient"
 
@@ -61,10 +61,6 @@ def shaping(
         ),
     ] = None,
 ) -> "ShapeOptions":
-    from svmea_core import ShapeOptions
-    from svmea_core.data.shape.units import parse_conversion
-    from svmea_core.study.start import load_tables
-
     if unnamed := [text for text in column or () if "=" not in text]:
         raise InputError(f"“{unnamed[0]}” names no part and column. Write it like test=Analyte.")
     columns: Any = {
@@ -84,7 +80,7 @@ def shaping(
     )
 
 
-def export_hints(data: "Dataset") -> list[str]:
+def export_hints(data: Dataset) -> list[str]:
     """The options that answer the questions about an export."""
     hints = []
     for doubt in data.shaping.questions if data.shaping else ():

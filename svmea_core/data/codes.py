@@ -41,7 +41,7 @@ class Code:
         return f"{found}, and its next {side} value is {self.nearest:g}"
 
 
-def suspected_codes(table: Table, choices: "Choices") -> list[Code]:
+def suspected_codes(table: Table, choices: Choices) -> list[Code]:
     """Those in attributes and in the diagnosis about which the user has not decided."""
     return [
         code
@@ -57,7 +57,7 @@ def code_names(codes: dict[str, tuple[float, ...]]) -> dict[str, tuple[str, floa
     return {f"{name}={written(code)}": (name, code) for name in codes for code in codes[name]}
 
 
-def code_notices(table: Table, choices: "Choices") -> list[str]:
+def code_notices(table: Table, choices: Choices) -> list[str]:
     notices = []
     if codes := suspected_codes(table, choices):
         named = listed(f"{code.column}={written(code.value)}" for code in codes)

@@ -68,7 +68,7 @@ class Cohort:
         position = {name: index for index, name in enumerate(self.names)}
         return np.array([position[name] for name in names], dtype=np.intp)
 
-    def take(self, rows: np.ndarray) -> "Cohort":
+    def take(self, rows: np.ndarray) -> Cohort:
         """The same cohort with only these rows (positions or a mask)."""
         return replace(
             self,
@@ -86,11 +86,11 @@ class Cohort:
             return np.argsort(self.groups)
         return np.lexsort((self._row_keys(), self.groups))
 
-    def in_order(self) -> "Cohort":
+    def in_order(self) -> Cohort:
         """The cohort to draw samples from and to fit on; see `order`."""
         return self.take(self.order)
 
-    def renumbered(self) -> "Cohort":
+    def renumbered(self) -> Cohort:
         """With the patients numbered by a hash of their rows, not by their place in the table."""
         keys = np.zeros(self.groups.max() + 1, np.uint64)
         np.add.at(keys, self.groups, self._row_keys())
@@ -104,7 +104,7 @@ class Cohort:
             keys = hash_array(keys) + cells.astype(np.float32).view(np.uint32)
         return hash_array(keys)
 
-    def select(self, names: Iterable[str]) -> "Cohort":
+    def select(self, names: Iterable[str]) -> Cohort:
         """The same patients with only these attributes, in the order given."""
         columns = self.positions(names)
         attributes = tuple(self.attributes[column] for column in columns)

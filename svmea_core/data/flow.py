@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from svmea_core.data.dataset import Dataset
 
 
-def stages(data: "Dataset", ids: np.ndarray) -> tuple[FlowStage, ...]:
+def stages(data: Dataset, ids: np.ndarray) -> tuple[FlowStage, ...]:
     """`ids` number each row's patient, or are -1. The last stage is the cohort, if there is one."""
 
     def left(reason: str, rows: np.ndarray) -> FlowStage:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from svmea_core.data.dataset import Dataset
 
 
-def questions(data: "Dataset") -> tuple[str, ...]:
+def questions(data: Dataset) -> tuple[str, ...]:
     choices, asked = data.choices, []
     if data.shaping and data.shaping.obstacle:  # the diagnosis may be yet to join
         return ()
@@ -30,7 +30,7 @@ def questions(data: "Dataset") -> tuple[str, ...]:
     return tuple(asked)
 
 
-def about_export(data: "Dataset") -> tuple[str, ...]:
+def about_export(data: Dataset) -> tuple[str, ...]:
     """Open questions of the steps, and what in them may make a score false."""
     said = [question.text for question in data.shaping.questions] if data.shaping else []
     visits, target = data.steps.visits, data.choices.target
@@ -49,7 +49,7 @@ def about_export(data: "Dataset") -> tuple[str, ...]:
     return tuple(said)
 
 
-def with_ids(data: "Dataset") -> tuple[str, ...]:
+def with_ids(data: Dataset) -> tuple[str, ...]:
     """All notices, with the ids that a join did not match. They are for the user's eyes only."""
     named = dict(zip(_unmatched(data, False), _unmatched(data, True), strict=True))
     return tuple(named.get(notice, notice) for notice in data.notices)
@@ -59,7 +59,7 @@ def suspicion(name: str, reason: str) -> str:
     return f"“{name}” may give the diagnosis away (a leak): {reason}."
 
 
-def leaks(data: "Dataset") -> tuple[str, ...]:
+def leaks(data: Dataset) -> tuple[str, ...]:
     return tuple(
         f"{suspicion(name, reason)} "
         + (
@@ -72,7 +72,7 @@ def leaks(data: "Dataset") -> tuple[str, ...]:
     )
 
 
-def reading(data: "Dataset") -> tuple[str, ...]:
+def reading(data: Dataset) -> tuple[str, ...]:
     """The reader's notices, which quote cells, without the cells that identify people."""
     ids = [name for name, role in data.choices.roles.items() if role == "identifier"]
     starts = [f"“{name}”: " for name in (*data.private, *ids)]
@@ -83,7 +83,7 @@ def reading(data: "Dataset") -> tuple[str, ...]:
     return tuple(dict.fromkeys(withheld))
 
 
-def findings(data: "Dataset") -> tuple[str, ...]:
+def findings(data: Dataset) -> tuple[str, ...]:
     ties = data.shaping.ties if data.shaping else 0
     return (
         *wording.sentences(data.steps),
@@ -96,12 +96,12 @@ def findings(data: "Dataset") -> tuple[str, ...]:
     )
 
 
-def _unmatched(data: "Dataset", with_ids: bool) -> list[str]:
+def _unmatched(data: Dataset, with_ids: bool) -> list[str]:
     joins = data.shaping.unmatched if data.shaping else ()
     return [said for join in joins for said in wording.unmatched_sentences(join, with_ids)]
 
 
-def _about_columns(data: "Dataset") -> list[str]:
+def _about_columns(data: Dataset) -> list[str]:
     choices, columns, notices = data.choices, data.table.columns, []
     if choices.guessed and not choices.other_targets and not names_diagnosis(choices.target):
         notices.append(
@@ -123,7 +123,7 @@ def _about_columns(data: "Dataset") -> list[str]:
     return notices
 
 
-def _about_rows(data: "Dataset") -> list[str]:
+def _about_rows(data: Dataset) -> list[str]:
     notices = []
     if undiagnosed := int(data.column(data.choices.target).isna().sum()):
         notices.append(f"Left out {counted(undiagnosed, 'row')} without a diagnosis.")
@@ -133,7 +133,7 @@ def _about_rows(data: "Dataset") -> list[str]:
     ]
 
 
-def _repeats(data: "Dataset") -> list[str]:
+def _repeats(data: Dataset) -> list[str]:
     cohort, patient_id, notices = data.cohort, data.choices.patient_id, []
     if dropped := int((data.diagnoses.codes >= 0).sum()) - len(cohort):
         notices.append(f"Left out {counted(dropped, 'duplicate row')}.")

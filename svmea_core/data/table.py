@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from svmea_core.data.names import match_names
 from svmea_core.memo import Memo
 
 DecimalMark = Literal[".", ","]
-Column: TypeAlias = np.ndarray | pd.Categorical
+type Column = np.ndarray | pd.Categorical
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class ReadOptions:
     answers: tuple[tuple[str, str], ...] = ()
 
     def for_new_patients(
-        self, tests: Iterable[str], learnt: "ReadOptions | None" = None
-    ) -> "ReadOptions":
+        self, tests: Iterable[str], learnt: ReadOptions | None = None
+    ) -> ReadOptions:
         """These options, changed so that every row stays and only the `tests` are interpreted.
 
         `learnt` are the options of the table that the model learnt from, whose answers carry over.
@@ -112,7 +112,7 @@ class Table(Memo):
             for name in self.frame.columns.tolist()
         }
 
-    def take(self, rows: slice | np.ndarray) -> "Table":
+    def take(self, rows: slice | np.ndarray) -> Table:
         """Some rows, knowing nothing of the text in the others."""
         frame = self.frame.iloc[rows].reset_index(drop=True)
         for name in frame.select_dtypes("category"):

@@ -6,6 +6,8 @@ in it. Tasks come in the order of `svm.schemes.task_codes`.
 
 import numpy as np
 
+lazy from svmea_core.evaluation.platt import fit_each  # scoring patients must not wait for numba
+
 LARGEST_LOGIT = 14.0
 
 
@@ -14,8 +16,6 @@ def fit_sigmoids(
 ) -> np.ndarray:
     """Slopes and intercepts as (..., tasks, 2), from (..., rows, tasks) decision values of rows
     that the tasks were not fitted on."""
-    from svmea_core.evaluation.platt import fit_each  # scoring patients must not wait for numba
-
     by_task = np.ascontiguousarray(decisions.swapaxes(-1, -2), np.float32)
     sigmoids = np.empty((*by_task.shape[:-1], 2))
     fit_each(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.parallel import together
-from svmea_core.work import T, Work
+from svmea_core.work import Work
 
 ALL_ROWS = -1  # the fold number of the fit that is handed over; no row is in it
 _SEED_STRIDE = 1009  # keeps a repeat's split apart from those of the neighbouring seeds
@@ -24,14 +24,14 @@ class Plan:
     folds: np.ndarray  # (repeats, rows)
 
     @classmethod
-    def draw(cls, cohort: Cohort, folds: int, repeats: int, seed: int) -> "Plan":
+    def draw(cls, cohort: Cohort, folds: int, repeats: int, seed: int) -> Plan:
         """Stratified folds that keep each patient whole. More repeats extend the same plan."""
         seeds = range(seed, seed + repeats * _SEED_STRIDE, _SEED_STRIDE)
         splits = np.array([assign_folds(cohort.labels, cohort.groups, folds, s) for s in seeds])
         return cls(splits + (splits.max() + 1) * np.arange(repeats)[:, None])
 
     @classmethod
-    def of(cls, held_out: HeldOut) -> "Plan":
+    def of(cls, held_out: HeldOut) -> Plan:
         """The plan behind a record, so that a later procedure is paired with it."""
         return cls(held_out.by_repeat(held_out.folds))
 
@@ -40,7 +40,7 @@ class Plan:
         """The folds of all repeats."""
         return int(self.folds.max()) + 1
 
-    def first(self, repeats: int) -> "Plan":
+    def first(self, repeats: int) -> Plan:
         return Plan(self.folds[:repeats])
 
     def unseen(self, fold: int) -> np.ndarray:
@@ -72,14 +72,14 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes(Generic[T]):
+class Outcomes[T]:
     """What a procedure returned on all rows, and in each fold of the plan."""
 
     final: T
     folds: tuple[T, ...]
 
 
-def cross_validate(
+def cross_validate[T](
     procedure: Callable[..., Work[T]],
     cohort: Cohort,
     plan: Plan,
@@ -109,7 +109,7 @@ def cross_validate(
     return Outcomes(final, tuple(folds))
 
 
-def in_folds(
+def in_folds[T](
     procedure: Callable[..., Work[T]],
     cohort: Cohort,
     plan: Plan,
@@ -122,7 +122,7 @@ def in_folds(
     return _run(procedure, cohort, plan, message, range(start, plan.count), given)
 
 
-def _run(
+def _run[T](
     procedure: Callable[..., Work[T]],
     cohort: Cohort,
     plan: Plan,
@@ -139,7 +139,7 @@ def _run(
     return together(tasks, message)
 
 
-def _in_fold(
+def _in_fold[T](
     procedure: Callable[..., Work[T]],
     cohort: Cohort,
     order: np.ndarray,

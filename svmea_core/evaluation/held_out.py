@@ -52,12 +52,12 @@ class HeldOut(Memo):
         return self.probabilities[:, self.positive]
 
     @memoised
-    def about(self, label: int) -> "HeldOut":
+    def about(self, label: int) -> HeldOut:
         """The same record, with this class as the one that is set against the rest."""
         return self if label == self.positive else replace(self, positive=label)
 
     @memoised
-    def against_rest(self) -> "HeldOut":
+    def against_rest(self) -> HeldOut:
         """The record with two classes: the positive one, and all the others together."""
         if self.n_classes == 2:
             return self
@@ -69,18 +69,18 @@ class HeldOut(Memo):
             positive=1,
         )
 
-    def take(self, rows: np.ndarray) -> "HeldOut":
+    def take(self, rows: np.ndarray) -> HeldOut:
         """Only these of the table's rows (positions or a mask), in every repeat."""
         return self._only(self.by_repeat(np.arange(len(self.labels)))[:, rows])
 
     @memoised
-    def first(self, repeats: int) -> "HeldOut":
+    def first(self, repeats: int) -> HeldOut:
         """Only the first repeats."""
         if repeats >= self.repeats:
             return self
         return self._only(self.by_repeat(np.arange(len(self.labels)))[:repeats])
 
-    def _only(self, entries: np.ndarray) -> "HeldOut":
+    def _only(self, entries: np.ndarray) -> HeldOut:
         arrays = (self.labels, self.probabilities, self.predictions, self.groups, self.folds)
         labels, probabilities, predictions, groups, folds = (a[entries.ravel()] for a in arrays)
         return HeldOut(

@@ -35,11 +35,11 @@ class Estimate:
         """For JSON: the figure under this name, and its `interval`."""
         return {name: float(self.value), "interval": [float(self.low), float(self.high)]}
 
-    def times(self, factor: float) -> "Estimate":
+    def times(self, factor: float) -> Estimate:
         low, high = sorted((self.low * factor, self.high * factor))
         return Estimate(self.value * factor, low, high)
 
-    def complement(self) -> "Estimate":
+    def complement(self) -> Estimate:
         return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
 
 
@@ -55,7 +55,7 @@ class Linearised:
     weights: np.ndarray  # the most that each row can move it
 
     @classmethod
-    def undefined(cls, rows: int) -> "Linearised":
+    def undefined(cls, rows: int) -> Linearised:
         return cls(np.nan, np.zeros(rows), np.zeros(rows))
 
 

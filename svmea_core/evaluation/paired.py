@@ -9,6 +9,7 @@ import numpy as np
 from svmea_core.data.dataset import FEW_PATIENTS
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import (
+    INFLATION,
     UNDEFINED,
     Estimate,
     Z,
@@ -69,11 +70,15 @@ def _gap(candidate: HeldOut, reference: HeldOut, metric: Metric) -> Gap:
     # Differences too rare to have been seen: if the two agree on all of n patients, the interval
     # is the score interval ± Z² / n or, over several splits, ± 3 / n by the rule of three.
     if repeats == 1:
-        factor, unseen = inflation(moves, groups, candidate.folds), (Z * patient) ** 2
-    else:
-        factor, unseen = REPEATED_INFLATION, (3 / Z * patient) ** 2
-    seen = factor * variance(moves, groups)
-    return Gap(ours.value - theirs.value, seen, unseen)
+        seen = inflation(moves, groups, candidate.folds) * variance(moves, groups)
+        return Gap(ours.value - theirs.value, seen, (Z * patient) ** 2)
+    # Where the two differ alike in every split, as from a rule, that factor would give more than
+    # the variance of one split.
+    one_split = repeats * sum(
+        map(variance, candidate.by_repeat(moves), candidate.by_repeat(groups), strict=True)
+    )
+    seen = min(REPEATED_INFLATION * variance(moves, groups), INFLATION * one_split)
+    return Gap(ours.value - theirs.value, seen, (3 / Z * patient) ** 2)
 
 
 def difference(candidate: HeldOut, reference: HeldOut, metric: Metric) -> Estimate:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+lazy from sklearn.ensemble import HistGradientBoostingClassifier
+lazy from sklearn.linear_model import LogisticRegression
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.cross_validation import Fold, Plan, in_folds
@@ -32,8 +34,6 @@ class Baselines:
 
 
 def _logistic(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> Work[Any]:
-    from sklearn.linear_model import LogisticRegression
-
     yield Progress(0.0)
     # Columns span [0, 1], with a variance near 1/10, so ten times the weight is the default
     # penalty on standardised columns.
@@ -42,8 +42,6 @@ def _logistic(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int)
 
 def _boosting(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> Work[Any]:
     """Trees grow with the table, and each class needs its own, so many classes get fewer rounds."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
     classes = len(np.unique(labels))
     rounds = int(np.clip(min(len(X) // 5, 300 // classes), 25, 100))
     model = HistGradientBoostingClassifier(

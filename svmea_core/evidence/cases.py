@@ -60,7 +60,7 @@ class Cases:
 class _Variants:
     """Small changes to one model's panel, at its C and relative gamma, on its training rows."""
 
-    def __init__(self, cohort: Cohort, model: Model, tests: Sequence[str], terms: "Terms") -> None:
+    def __init__(self, cohort: Cohort, model: Model, tests: Sequence[str], terms: Terms) -> None:
         recipe, most_rows, order_of = terms.recipe, terms.most_rows, terms.order_of
         self.sample = cohort.take(subsample(cohort.labels, most_rows, recipe.seed))
         self.counts, self.recipe, self.panel = cohort.counts, recipe, terms.orders(model.names)

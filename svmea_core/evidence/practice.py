@@ -31,7 +31,7 @@ class Practice(Memo):
         """Its record on these of the cohort's rows, which must all be scored."""
         return self.held_out if rows.all() else self.held_out.take(rows[self.scored])
 
-    def on(self, rows: np.ndarray) -> "Practice":
+    def on(self, rows: np.ndarray) -> Practice:
         return replace(self, held_out=self.record(rows), scored=rows)
 
     def alike(self, record: HeldOut) -> HeldOut:

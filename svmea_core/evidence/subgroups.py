@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+lazy from scipy.stats import hypergeom
 
 from svmea_core.data.table import as_categories, holds_numbers
 from svmea_core.evaluation.held_out import HeldOut
@@ -46,8 +47,6 @@ def members(values: pd.Series, patients: np.ndarray) -> Members:
 def failures(record: HeldOut, groups: Members, margin: float) -> list[Failure]:
     """Where a class is found less often than among everyone else, by more than the margin and
     by Fisher's exact test with Bonferroni's correction. The disease comes first."""
-    from scipy.stats import hypergeom
-
     pairs = [
         (name, label, _found(inside, label), _found(outside, label))
         for name, rows in groups.items()

@@ -14,7 +14,7 @@ class Peak:
     mask: np.ndarray
     score: float
 
-    def beats(self, other: "Peak") -> bool:
+    def beats(self, other: Peak) -> bool:
         """A higher score wins, and fewer bits break a tie."""
         return bool((self.score, -self.mask.sum()) > (other.score, -other.mask.sum()))
 

@@ -40,13 +40,13 @@ class Explainer(Memo):
         """The attributes whose names suggest that they cannot change."""
         return tuple(filter(is_fixed, self.svm.names))
 
-    def examine(self, values: np.ndarray) -> "Explanation | None":
+    def examine(self, values: np.ndarray) -> Explanation | None:
         """None for a patient with no values, who would only get the median patient's diagnosis."""
         return None if np.isnan(values).all() else _case(self, values.astype(float).tobytes())
 
 
 @memoised
-def _case(explainer: Explainer, packed: bytes) -> "Explanation":
+def _case(explainer: Explainer, packed: bytes) -> Explanation:
     values = np.frombuffer(packed)
     return Explanation(explainer, values, explainer.svm.probabilities(values[None])[0])
 

@@ -50,7 +50,7 @@ class Background:
     shares: tuple[np.ndarray, ...]  # of the patients who have each
 
     @classmethod
-    def of(cls, model: Model, rows: np.ndarray) -> "Background":
+    def of(cls, model: Model, rows: np.ndarray) -> Background:
         values, shares = [], []
         for column in np.sort(model.encoder.impute(rows).T):
             if len(np.unique(column)) > MOST_VALUES:

@@ -188,7 +188,7 @@ class NSGA2SVM(_ChromosomeSVM):
             population = np.vstack([population, children])
             judged = yield from self._objectives(judge, children, generation + 1)
             objectives = np.vstack([objectives, judged])
-        front = map(Solution, *decode(population[on_front]), -objectives[on_front, 0])
+        front = map(Solution, *decode(population[on_front]), -objectives[on_front, 0], strict=True)
         self.front_ = tuple(sorted(front, key=lambda solution: -solution.search_score))
         self.n_generations_ = generation
         return self._keep(training, self.front_[0])
@@ -228,7 +228,7 @@ class GeneticSVM(_ChromosomeSVM):
             population, fitness = succeed(population, fitness, children, merit)
         best = decode(population[:1])
         accuracy = yield from portion(judge(*best), 1, 1)
-        return self._keep(training, *map(Solution, *best, accuracy))
+        return self._keep(training, *map(Solution, *best, accuracy, strict=True))
 
     def _fitness(self, objectives: np.ndarray) -> np.ndarray:
         weight = self.accuracy_weight

@@ -94,7 +94,7 @@ def _as_weighted(training: Training, rng: Generator) -> Cohort:
     room = min(1, (MOST_ROWS - len(cohort.classes)) / len(cohort))
     counts = np.ceil(cohort.counts * training.class_weights * room - 1e-6).astype(int)
     members = [rng.permutation(np.flatnonzero(cohort.labels == c)) for c in range(len(counts))]
-    return cohort.take(np.concatenate(list(map(np.resize, members, counts))))
+    return cohort.take(np.concatenate(list(map(np.resize, members, counts, strict=True))))
 
 
 class _Crowd:

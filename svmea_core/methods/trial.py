@@ -15,7 +15,7 @@ from svmea_core.methods.learners import Learner, Terms
 from svmea_core.panels.nested import outer_plan
 from svmea_core.panels.pareto import search_panels
 from svmea_core.panels.space import SearchSpace
-from svmea_core.work import Progress, T, Work, portion
+from svmea_core.work import Progress, Work, portion
 
 _BLOCK = 2000  # rows scored between chances to cancel
 
@@ -39,7 +39,7 @@ class _Part:
     predictions: np.ndarray
 
 
-def _timed(work: Work[T]) -> Work[tuple[T, float]]:
+def _timed[T](work: Work[T]) -> Work[tuple[T, float]]:
     """The result and the processor seconds it took. The work must stay on the calling thread."""
     start = time.thread_time()
     result = yield from work

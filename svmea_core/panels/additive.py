@@ -26,7 +26,7 @@ class Additive:
     owners: np.ndarray  # (columns,) the attribute of each
 
     @classmethod
-    def of(cls, training: Training) -> "Additive":
+    def of(cls, training: Training) -> Additive:
         labels, owners = training.cohort.labels, training.encoder.owners
         weights = training.class_weights[labels] / training.class_weights[labels].sum()
 
@@ -45,7 +45,7 @@ class Additive:
         classes = np.eye(len(training.counts))[labels]
         classes -= weights @ classes
         classes /= max(np.sqrt((weights @ classes**2).sum()), 1e-9)
-        ridge = np.repeat([RIDGE, SQUARES_RIDGE], [len(owners), curved.sum()])
+        ridge = np.repeat([RIDGE, SQUARES_RIDGE], [len(owners), int(curved.sum())])
         weighted = columns.T * weights
         gram = weighted @ columns + np.diag(ridge)
         return cls(gram, weighted @ classes, np.append(owners, owners[curved]))

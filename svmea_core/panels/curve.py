@@ -12,11 +12,13 @@ from svmea_core.panels.scoring import smooth_score
 from svmea_core.svm.model import Validated
 from svmea_core.svm.recipe import Recipe
 
-SLACK = 0.005  # the recommendation gives up at most this much of the smooth held-out score
+SLACK = 0.003  # the recommendation gives up at most this much of the smooth held-out score
+LEAD_OF_ALL = 0.02  # all tests save nothing, so they must lead the tier below by this much
 # A single fold chooses worse tests than all folds together, which counts against every tier but
 # all tests. So the curve that chooses the size leans this far towards the named panels' own.
 OWN_SHARE = 0.25
 NOISE = 0.5  # of the half-width of a tier's interval: a dearer tier may fall this far by luck
+MOST_NOISE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ def worth_listing(tiers: Sequence[Records], metric: Metric) -> list[int]:
     """The tiers without those that are clearly worse than a cheaper one, as all tests are when
     many of them are noise. Such a tier would drag down the figures of the panels below it."""
     alone = [estimate(tier.lower(metric).held_out, metric) for tier in tiers]
-    floors = np.array([each.value - NOISE * (each.high - each.low) / 2 for each in alone])
+    floors = np.array([e.value - min(NOISE * (e.high - e.low) / 2, MOST_NOISE) for e in alone])
     kept = list(range(len(tiers)))
     while True:
         shown = [each.value for each in headlines([tiers[index] for index in kept], metric)]
@@ -84,15 +86,15 @@ def recommend(tiers: Sequence[Records], recipe: Recipe) -> int:
     yes-or-no test can diagnose nearly as well as many, and yet rank patients far worse.
 
     A cheaper one that shows the same headline gets twice the slack, since a reader would see no
-    reason to pay more. All tests save nothing, so they must lead by three times.
+    reason to pay more.
     """
     aims = {recipe, replace(recipe, objective="auc")}
     curves = np.array([smooth_curve(tiers, aim, OWN_SHARE) for aim in aims])
-    short = (curves.max(axis=1, keepdims=True) - curves).max(axis=0) / SLACK
+    short = (curves.max(axis=1, keepdims=True) - curves).max(axis=0)
     short -= short.min()  # the curves may peak at different tiers
-    near = short <= 1
+    near = short <= SLACK
     if tiers[-1].nested is tiers[-1].own:  # all tests
-        near[-2:] |= short[-2:] <= 3
+        near[-2:] |= short[-2:] <= LEAD_OF_ALL
     shown = np.array([each.value for each in headlines(tiers, recipe.objective)])
-    near |= (short <= 2) & (shown >= shown[near.argmax()] - 0.0005)
+    near |= (short <= 2 * SLACK) & (shown >= shown[near.argmax()] - 0.0005)
     return int(near.argmax())

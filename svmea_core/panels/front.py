@@ -16,7 +16,7 @@ class FittedPanel:
     search_score: float  # by cross-validation inside the rows that chose and fitted it
 
     @classmethod
-    def of(cls, model: Model, tariff: Tariff, recipe: Recipe) -> "FittedPanel":
+    def of(cls, model: Model, tariff: Tariff, recipe: Recipe) -> FittedPanel:
         score = smooth_score(model.inner.probabilities, model.inner.labels, model, recipe)
         return cls(model, tariff.cost(model.names), score)
 

@@ -16,7 +16,7 @@ class Orders:
     pricing: Pricing  # over the attributes
 
     @classmethod
-    def of(cls, tariff: Tariff, names: Sequence[str]) -> "Orders":
+    def of(cls, tariff: Tariff, names: Sequence[str]) -> Orders:
         """Each order with all of its values that are among these attributes."""
         order_of = {
             value: number
@@ -47,7 +47,7 @@ class Orders:
         """For each order, the highest merit among its values."""
         return np.where(self.members, merit, -np.inf).max(axis=1)
 
-    def keeping(self, useful: np.ndarray, merit: np.ndarray) -> "Orders":
+    def keeping(self, useful: np.ndarray, merit: np.ndarray) -> Orders:
         """With only the useful values of each bundle, and at least its best."""
         kept = useful | (merit >= self.best(merit)[:, None])
         return Orders(self.members & kept, self.pricing)

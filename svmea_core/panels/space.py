@@ -26,7 +26,7 @@ class SearchSpace:
     chances: np.ndarray  # (orders,) how often a useless value would reach it
 
     @classmethod
-    def of(cls, cohort: Cohort, tariff: Tariff, recipe: Recipe, most_rows: int) -> "SearchSpace":
+    def of(cls, cohort: Cohort, tariff: Tariff, recipe: Recipe, most_rows: int) -> SearchSpace:
         """Sample and screen, looking at no row but the cohort's."""
         training = prepare(cohort, recipe, most_rows)
         if len(cohort.attributes) > MOST_ATTRIBUTES:

@@ -26,7 +26,7 @@ class Scale:
         """What stands in for a missing value."""
         return self.encoder.fill
 
-    def only(self, mask: np.ndarray) -> "Scale":
+    def only(self, mask: np.ndarray) -> Scale:
         """The scale of some of the attributes."""
         whole = self.encoder
         encoder = replace(

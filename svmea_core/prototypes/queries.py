@@ -20,11 +20,11 @@ class Queries:
     answers: np.ndarray
     synthetic: int = 0  # how many of the last rows are no real patient
 
-    def take(self, rows: np.ndarray) -> "Queries":
+    def take(self, rows: np.ndarray) -> Queries:
         """Some of these patients, who must all be real."""
         return Queries(self.values[rows], self.answers[rows])
 
-    def only(self, mask: np.ndarray) -> "Queries":
+    def only(self, mask: np.ndarray) -> Queries:
         return Queries(self.values[:, mask], self.answers, self.synthetic)
 
 

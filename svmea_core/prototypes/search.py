@@ -31,7 +31,7 @@ class Draft:
     genes: np.ndarray  # (prototypes, genes) float32
     weights: np.ndarray  # (attributes,)
 
-    def take(self, kept: np.ndarray) -> "Draft":
+    def take(self, kept: np.ndarray) -> Draft:
         return replace(self, labels=self.labels[kept], genes=self.genes[kept])
 
 

@@ -1,15 +1,14 @@
 """Which views the report holds, and in which order. A section with no blocks is left out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
+
+lazy import plotly.graph_objects as go
 
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.protocols import current_protocol
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Html, View
 from svmea_core.views.data.cohort import cohort_view
 from svmea_core.views.data.exclusions import exclusions_view

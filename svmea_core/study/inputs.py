@@ -1,7 +1,5 @@
 """The named things that results depend on, by which a study says why one is out of date."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter

@@ -60,9 +60,7 @@ class Panel:
     whole: bool = False
 
     @classmethod
-    def of(
-        cls, study: Study, name: str, own: Validated, nested: Validated | None = None
-    ) -> "Panel":
+    def of(cls, study: Study, name: str, own: Validated, nested: Validated | None = None) -> Panel:
         """A panel of the study, scored by the lower of its records."""
         point, metric = study.settings.operating_point, study.settings.metric
         own, nested = own.at(point), nested and nested.at(point)

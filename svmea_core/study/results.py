@@ -54,7 +54,7 @@ class Result:
         """The tests of the panel that it is about; None if it is about none."""
         return next((value for each, value in self.inputs.items() if each.key == "panel"), None)
 
-    def agrees_with(self, other: "Result") -> bool:
+    def agrees_with(self, other: Result) -> bool:
         """Whether the inputs that both have are equal."""
         return all(other.inputs.get(each, value) == value for each, value in self.inputs.items())
 

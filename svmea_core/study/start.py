@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -21,7 +20,7 @@ from svmea_core.errors import InputError
 from svmea_core.study.settings import Settings
 from svmea_core.study.study import Study
 
-Source: TypeAlias = str | Path | pd.DataFrame
+type Source = str | Path | pd.DataFrame
 
 
 def load_table(source: Source, options: ReadOptions | None = None) -> Table:

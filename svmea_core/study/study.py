@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.dataset import Dataset
@@ -18,11 +18,9 @@ from svmea_core.study.results import Result as Result
 from svmea_core.study.settings import Settings
 from svmea_core.work import Work, finish, portion
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Step(Generic[T]):
+class Step[T]:
     """One computation on a study.
 
     `inputs` names everything the result depends on, apart from the data, which always counts.
@@ -33,23 +31,23 @@ class Step(Generic[T]):
 
     name: str
     result_type: type[T]
-    inputs: Callable[["Study"], tuple[Input, ...]]
-    compute: Callable[["Study"], Work[T]]
-    needs: Callable[["Study"], tuple["Step[Any]", ...]] = lambda study: ()
-    companions: tuple["Step[Any]", ...] = ()
+    inputs: Callable[[Study], tuple[Input, ...]]
+    compute: Callable[[Study], Work[T]]
+    needs: Callable[[Study], tuple[Step[Any], ...]] = lambda study: ()
+    companions: tuple[Step[Any], ...] = ()
     leads: bool = False
     weight: float = 1.0  # its rough share of the time, for the progress bar
-    effort: Callable[["Study"], Effort] | None = None  # None if it only builds on other results
+    effort: Callable[[Study], Effort] | None = None  # None if it only builds on other results
 
-    def values(self, study: "Study") -> dict[Input, object]:
+    def values(self, study: Study) -> dict[Input, object]:
         """The value that each of its inputs has in this study."""
         return {each: study.value(each) for each in (DATA, *self.inputs(study))}
 
-    def stamp(self, study: "Study") -> str:
+    def stamp(self, study: Study) -> str:
         """A short key that changes whenever an input does."""
         return hashlib.sha256(repr([*self.values(study).values()]).encode()).hexdigest()[:20]
 
-    def changes(self, before: "Study", after: "Study") -> tuple[Input, ...]:
+    def changes(self, before: Study, after: Study) -> tuple[Input, ...]:
         """What the user changed, of the things that this step depends on."""
         return causes(after.differing(self.values(before)))
 
@@ -133,18 +131,18 @@ class Study(Memo):
         """The step's result for the present inputs, with its origin, if there is one."""
         return next(filter(self.is_current, self._made(step)), None)
 
-    def get(self, step: Step[T]) -> T | None:
+    def get[T](self, step: Step[T]) -> T | None:
         """The step's result for the present inputs, if there is one."""
         result = self.result(step)
         return result.value if result else None
 
-    def __getitem__(self, step: Step[T]) -> T:
+    def __getitem__[T](self, step: Step[T]) -> T:
         value = self.get(step)
         if value is None:
             raise LookupError(f"The study has no current result for the step {step.name!r}.")
         return value
 
-    def latest(self, step: Step[T]) -> T | None:
+    def latest[T](self, step: Step[T]) -> T | None:
         """The step's newest result, even if it is out of date."""
         return next((result.value for result in self._made(step)), None)
 
@@ -162,12 +160,12 @@ class Study(Memo):
         """The results that an earlier release made, and those built on them."""
         return tuple(result for result in self.results if result.origin.earlier)
 
-    def without_earlier_results(self) -> "Study":
+    def without_earlier_results(self) -> Study:
         """The study without `earlier_results`, and with its cohort as this release derives it."""
         results = tuple(result for result in self.results if not result.origin.earlier)
         return replace(self, data=replace(self.data), results=results, saved_data=None)
 
-    def with_results(self, *results: Result) -> "Study":
+    def with_results(self, *results: Result) -> Study:
         """Add results, such as those of a job that ran on an earlier copy of this study."""
         whole = replace(self, results=(*self.results, *results))
         return replace(self, results=worth_keeping(whole.results, whole.is_current))
@@ -180,7 +178,7 @@ class Study(Memo):
 
     def work(
         self, *steps: Step[Any], done: Callable[[Result], object] | None = None
-    ) -> Work["Study"]:
+    ) -> Work[Study]:
         """Compute what the plan lacks. `done` receives each result as soon as it is there."""
         study, start, plan = self, 0.0, self.plan(*steps)
         for step in plan:
@@ -194,7 +192,7 @@ class Study(Memo):
             start = end
         return study
 
-    def run(self, *steps: Step[Any]) -> "Study":
+    def run(self, *steps: Step[Any]) -> Study:
         """The study with these steps' results."""
         return finish(self.work(*steps))
 

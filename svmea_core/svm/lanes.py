@@ -7,14 +7,14 @@ in place of lanes fills them all. Numba's cache misses edits here: touch smo.py 
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-Lanes: TypeAlias = Any  # exists only inside compiled code
+type Lanes = Any  # exists only inside compiled code
 WIDTH = 16
 TAGS = 256  # positions that fit in the low bits of a value: see `tagged`
 
@@ -48,7 +48,7 @@ def _lowering(emit: Callable[..., Any], operands: tuple[Any, ...]) -> Callable[.
                 return _broadcast(builder, convert(value, given, types.float32), _FLOATS)
             return context.cast(builder, value, given, wanted)
 
-        return emit(builder, *map(convert, values, signature.args, operands))
+        return emit(builder, *map(convert, values, signature.args, operands, strict=True))
 
     return lower
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from svmea_core.svm.kernels import kernel_matrix, quick_rbf
 from svmea_core.svm.spec import SvmSpec
+lazy from svmea_core.svm.solver import Solver  # scoring patients must not wait for numba
+lazy from svmea_core.svm.workspace import origin, pose
 
 BLOCK_VALUES = 1 << 18  # kernel values held at once while predicting
 MANY_VECTORS = 1000  # more than this are evaluated in single precision, as they were fitted
@@ -58,9 +60,6 @@ def cross_fit(
     folds: np.ndarray,
 ) -> tuple[Machine, np.ndarray]:
     """The machine trained on every row, and out-of-fold decision values for rows not in fold -1."""
-    from svmea_core.svm.solver import Solver  # scoring patients must not wait for numba
-    from svmea_core.svm.workspace import origin, pose
-
     X = np.asarray(X, np.float64)
     problem = pose(X, y, n_classes, folds, class_weights, spec, MAX_STEPS)
     # One more fold, which holds no row, gives the final machine from a warm start.

@@ -83,7 +83,7 @@ class Model:
     def predict(self, values: np.ndarray) -> np.ndarray:
         return diagnose(self.probabilities(values), self.thresholds)
 
-    def at(self, point: OperatingPoint) -> "Model":
+    def at(self, point: OperatingPoint) -> Model:
         """The same model with the probabilities and thresholds of another operating point."""
         shares = shares_at(self.priors, self.positive, point.prevalence)
         inner = reweighed(self.inner.probabilities, self.shares, shares)
@@ -118,7 +118,7 @@ class Validated(Memo):
         return self.model, *self.fold_models
 
     @memoised
-    def at(self, point: OperatingPoint) -> "Validated":
+    def at(self, point: OperatingPoint) -> Validated:
         """At another operating point; each fold's thresholds come from its own training rows.
         The record's probabilities stay at the table's prevalence, where they can be checked."""
         fold_models = tuple(model.at(point) for model in self.fold_models)
@@ -136,7 +136,7 @@ class Tested:
     probabilities: np.ndarray
 
     @classmethod
-    def on(cls, model: Model, unseen: Cohort) -> "Tested":
+    def on(cls, model: Model, unseen: Cohort) -> Tested:
         return cls(model, model.probabilities(model.values_of(unseen)))
 
 

@@ -2,11 +2,9 @@
 widget and take the keyboard's focus away."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
-
-V = TypeVar("V")
 
 
 def following(key: str, value: object) -> str:
@@ -24,7 +22,7 @@ def bound(key: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any
     return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 
-def choose(label: str, options: Mapping[V, str], current: V, **more: Any) -> V:
+def choose[V](label: str, options: Mapping[V, str], current: V, **more: Any) -> V:
     key = following(label, current)
     return st.selectbox(label, list(options), format_func=options.__getitem__, key=key, **more)
 

@@ -11,7 +11,6 @@ from svmea_core.study.study import Step
 from svmea_core.ui.server.jobs import Job
 from svmea_core.ui.session import require_study, visitor
 from svmea_core.ui.text import literal
-from svmea_core.work import T
 
 _PROGRESS_SECONDS = 0.4
 _LIVE_CHART_SECONDS = 0.7
@@ -28,7 +27,7 @@ def running() -> bool:
     return visitor().job is not None
 
 
-def require_result(step: Step[T], label: str, live: Callable[[Any], None] | None = None) -> T:
+def require_result[T](step: Step[T], label: str, live: Callable[[Any], None] | None = None) -> T:
     """The step's current result. Without one, offer it or show its progress, and stop the page.
 
     `label` is the button's text. `live` draws the step's newest snapshot while it runs.

@@ -11,6 +11,7 @@ from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.server.warming import import_analysis
 from svmea_core.ui.session import visitor
 from svmea_core.ui.text import literal
+lazy from svmea_core.study.storage.file import study_bytes
 
 HOLDS_PATIENTS = "A study file holds your patients' rows. Keep it where you keep the table."
 
@@ -38,7 +39,6 @@ def offer_save(place: str, kind: Literal["primary", "secondary"] = "secondary") 
 
 def _saved_bytes(study: Study) -> bytes:
     import_analysis()
-    from svmea_core.study.storage.file import study_bytes
 
     return study_bytes(study)
 

@@ -1,16 +1,14 @@
 """What a view is made of. All text is plain, and each renderer escapes it; only `Html` is not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+    import plotly.graph_objects as go
 
     from svmea_core.evaluation.intervals import Estimate
-    from svmea_core.views import go
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ class Private:
 
 
 # A string is a paragraph, and a list of strings is a list.
-Block: TypeAlias = (
+type Block = (
     str
     | list[str]
     | Text
@@ -123,7 +121,7 @@ Block: TypeAlias = (
     | Folded
     | Private
 )
-View: TypeAlias = Iterator[Block]
+type View = Iterator[Block]
 
 
 def side_by_side(*blocks: Block) -> Row:

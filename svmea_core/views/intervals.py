@@ -1,12 +1,11 @@
 """Charts of figures with their intervals."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
+lazy import plotly.graph_objects as go
+
 from svmea_core.evaluation.intervals import Estimate
-from svmea_core.views import go
 from svmea_core.views.theme import ACCENT, DOTTED, MUTED, brief, lines_axis, styled
 
 LONGEST_LABEL = 40

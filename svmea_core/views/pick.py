@@ -1,12 +1,12 @@
 """The picked panel's name, for a sidebar that must not wait for the solver to be imported."""
 
 from svmea_core.study.study import Study
+lazy from svmea_core.study.panels import explained
 
 
 def pick_name(study: Study) -> str | None:
     if not study.results:
         return None
-    from svmea_core.study.panels import explained
 
     panel = explained(study)
     if panel is None:

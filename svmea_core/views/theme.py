@@ -1,13 +1,12 @@
 """Colours and layout shared by every chart. They hold on light and dark backgrounds."""
 
-from __future__ import annotations
-
 import html
 from itertools import cycle
 from typing import Any
 
+lazy import plotly.graph_objects as go
+
 from svmea_core.data.cohort import Cohort
-from svmea_core.views import go
 
 ACCENT = "#16939C"
 MUTED = "#8A94A0"

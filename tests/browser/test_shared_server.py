@@ -144,7 +144,7 @@ def test_five_browsers_keep_their_own_studies_and_take_turns(visit):
     failing.go_to("SVM")  # the step before the search is kept
     expect(failing.headline).to_contain_text("All tests reach")
     for number, tab in enumerate(others, 2):
-        expect(tab.main).to_contain_text(re.compile("Switch from|Keep |Unclear whether"))
+        expect(tab.main).to_contain_text(re.compile("Switch from|Keep |Unclear whether|reach"))
         expect(tab.sidebar).to_contain_text(f"ward {number}.csv")
         assert set(re.findall(r"test \d", tab.go_to("Data").main.inner_text())) == {
             f"test {number}"

@@ -84,3 +84,15 @@ def test_cases_with_many_visits_are_not_diluted_by_controls_with_one():
         passed.append(non_inferiority(ours, theirs, "sensitivity", 0.05).outcome == "not worse")
     assert np.mean(covered) > 0.92
     assert np.mean(passed) < 0.05
+
+
+def test_splits_that_all_agree_give_the_interval_of_one():
+    def repeated(record, times):
+        arrays = (record.labels, record.probabilities, record.predictions, record.groups)
+        return HeldOut(*(np.concatenate([a] * times) for a in (*arrays, 0 * arrays[0])), 1, times)
+
+    once, thrice = (
+        difference(*(repeated(each, times) for each in pair(20_000, 0.1, 0.06)), "accuracy")
+        for times in (1, 3)
+    )
+    assert (thrice.low, thrice.high) == pytest.approx((once.low, once.high), abs=1e-5)

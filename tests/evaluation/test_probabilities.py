@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
@@ -23,12 +22,13 @@ def overconfident(seed, n=400):
 
 
 def test_net_benefit_equals_dcurves():
-    dca = pytest.importorskip("dcurves", reason="It has no release for Python 3.14 or later.").dca
-    record = overconfident(0)
-    table = pd.DataFrame({"ill": record.labels, "svm": record.risks})
-    expected = dca(table, "ill", ["svm"], thresholds=RISK_THRESHOLDS.tolist())
-    for name, ours in zip(("svm", "all"), net_benefit(record), strict=True):
-        assert ours == pytest.approx(expected[expected["model"] == name]["net_benefit"].to_numpy())
+    """These are the figures of `dca` in dcurves 1.1.7, which needs Python 3.13 or earlier."""
+    row = np.arange(40)
+    risks = ((row + 1) % 20 / 20 + 0.01 * (row % 3)).clip(0.01, 0.99).round(2)
+    at = np.isin(RISK_THRESHOLDS, [0.05, 0.1, 0.25, 0.5, 0.75, 0.9])
+    model, everyone = net_benefit(record_of(row * 7 % 10 / 10 < risks, risks))
+    assert model[at] == pytest.approx([0.528947, 0.455556, 0.35, 0.3, 0.05, 0.1], abs=1e-6)
+    assert everyone[at] == pytest.approx([0.526316, 0.5, 0.4, 0.1, -0.8, -3.5], abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))

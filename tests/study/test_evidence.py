@@ -19,7 +19,7 @@ from svmea_core.views.evidence.probabilities import calibration_sentence
 from svmea_core.views.evidence.subgroups import subgroups_sentence
 from svmea_core.views.evidence.summary import check_evidence, evidence_summary
 from svmea_core.views.evidence.threshold import predictive_sentence, total_cost
-from svmea_core.views.panels.cautions import cautions, chance_warning
+from svmea_core.views.panels.cautions import cautions, chance_warning, missingness_warning
 from svmea_core.views.panels.performance import threshold_sentence
 
 QUICK = svmea.Settings(effort="quick")
@@ -234,6 +234,7 @@ def test_a_test_that_one_class_mostly_lacks_is_named():
     values[0, (ill == 0) & (np.arange(200) < 120)] = values[1, :100] = np.nan
     frame = pd.DataFrame({"uneven": values[0], "even": values[1], "diagnosis": ill})
     study = svmea.new_study(frame, settings=QUICK).run(svmea.SVM)
-    (said,) = cautions(study, svmea.picked(study))
+    said = missingness_warning(study, svmea.picked(study))
+    assert said in cautions(study, svmea.picked(study))
     assert said.startswith("“uneven” is missing for 60% of the patients with “0” and 0% of the")
     assert "“even”" not in said

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -14,7 +15,7 @@ from svmea_core.evaluation.intervals import Estimate
 from svmea_core.prototypes.settings import PLAIN
 from svmea_core.report import page
 from svmea_core.study.steps.protocols import with_protocol
-from svmea_core.views import blocks, go
+from svmea_core.views import blocks
 from svmea_core.views.methods.procedure import procedure_view
 from svmea_core.views.panels.performance import confusion_sentence
 from svmea_core.views.words import folds_run

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,12 +32,12 @@ class Texts:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: np.ndarray) -> "Texts":
+    def __getitem__(self, rows: np.ndarray) -> Texts:
         codes, used = pd.factorize(self.codes[rows])
         return replace(self, codes=codes, texts=[self.texts[code] for code in used])
 
 
-Cells: TypeAlias = np.ndarray | Texts
+type Cells = np.ndarray | Texts
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,7 @@ class Comparison:
 @dataclass(frozen=True)
 class Junction:
     word: Literal["and", "or"]
-    parts: tuple["Comparison | Junction", ...]
+    parts: tuple[Comparison | Junction, ...]
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -65,7 +65,7 @@ class Junction:
         return f" {self.word} ".join(parts)
 
 
-Condition: TypeAlias = Comparison | Junction
+type Condition = Comparison | Junction
 
 
 def met(condition: Condition, columns: Mapping[str, Column], day_first: bool = True) -> np.ndarray:

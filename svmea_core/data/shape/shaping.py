@@ -5,7 +5,6 @@ No step looks at the diagnosis. Which column that is, is only decided on the res
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -35,7 +34,6 @@ from svmea_core.data.shape.wording import discreet
 from svmea_core.data.table import Table, as_categories
 from svmea_core.errors import InputError
 
-T = TypeVar("T")
 Codes = Mapping[str, tuple[float, ...]]
 Seconds = Sequence[tuple[Join, Table]]
 
@@ -167,7 +165,7 @@ def _lay_out(sheet: Sheet, options: ShapeOptions) -> Steps:
     return Steps(turn=turn, fill=fill, redcap=forms, pivot=pivot)
 
 
-def _unless_skipped(sheet: Sheet, options: ShapeOptions, kind: Kind, found: T) -> T | None:
+def _unless_skipped[T](sheet: Sheet, options: ShapeOptions, kind: Kind, found: T) -> T | None:
     if kind in options.skip and not found:
         sheet.say(f"There was no such step as “{kind}” to skip.")
     return None if kind in options.skip else found

@@ -67,7 +67,7 @@ def in_one_unit(
             continue
         unit, answer = labels[places[0]], answers.get(key)
         factors[places] = factor = answer.factor if answer and answer.factor else np.nan
-        results = f"{counted(counts[places].sum(), 'result')} in {unit}"
+        results = f"{counted(int(counts[places].sum()), 'result')} in {unit}"
         if answer is None:
             others = counts[found.get(spelling(into), [])].sum()
             text = (

@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+lazy import pyarrow as pa
 
 from svmea_core.errors import InputError
 from svmea_core.study.results import this_release
@@ -138,8 +139,6 @@ class Archive:
         return raw
 
     def _frame(self, stored: dict[str, Any]) -> pd.DataFrame:
-        import pyarrow as pa
-
         raw = stored["parquet"] if self.version == 1 else self._read(stored["parquet"])
         frame = pd.read_parquet(pa.BufferReader(pa.py_buffer(raw)))
         pa.default_memory_pool().release_unused()

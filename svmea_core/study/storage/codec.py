@@ -7,15 +7,13 @@ from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
 from cattrs import BaseConverter
 
 from svmea_core.study.storage.schema import FROM_1, layout
-
-T = TypeVar("T")
 
 VERSION = 2
 
@@ -45,10 +43,10 @@ class Builder:
         if frame:
             converter.register_structure_hook(pd.DataFrame, lambda stored, _: frame(stored))
 
-    def build(self, stored: Any, kind: type[T]) -> T:
+    def build[T](self, stored: Any, kind: type[T]) -> T:
         return self._converter.structure(stored, kind)
 
-    def _record(self, stored: dict[str, Any], kind: type[T]) -> T:
+    def _record[T](self, stored: dict[str, Any], kind: type[T]) -> T:
         if migrate := self._migrations.get(kind.__name__):
             stored = migrate(stored)
         hints, fields = _hints(kind), layout(kind).fields

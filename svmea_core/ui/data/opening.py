@@ -16,6 +16,8 @@ from svmea_core.ui.server.warming import import_analysis
 from svmea_core.ui.session import begin_study, visitor
 from svmea_core.ui.text import literal
 from svmea_core.ui.uploads import offer_upload
+lazy from svmea_core.study.steps.plans import MAIN_STEPS
+lazy from svmea_core.study.storage.file import read_study
 
 STUDY_MEGABYTES = 2048
 RUN_ICON = ":material/play_arrow:"
@@ -96,7 +98,6 @@ def offer_study_upload() -> None:
 def run_everything() -> None:
     """Start every main step and go to the decision, where the front forms meanwhile."""
     import_analysis()  # the solver is not imported before it is needed
-    from svmea_core.study.steps.plans import MAIN_STEPS
 
     visitor().start("Run everything", *MAIN_STEPS)
     st.switch_page("pages/decision.py")
@@ -112,6 +113,5 @@ def _open_table(raw: bytes, name: str) -> None:
 
 def _open_study(raw: bytes, name: str) -> None:
     import_analysis()
-    from svmea_core.study.storage.file import read_study
 
     begin_study(read_study(BytesIO(raw), name))

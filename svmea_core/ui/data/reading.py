@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -25,8 +24,6 @@ from svmea_core.ui.data.shape_steps import show_preview
 from svmea_core.ui.display import show_table
 from svmea_core.ui.session import replace_study, set_study
 from svmea_core.ui.text import literal, refusals
-
-T = TypeVar("T")
 
 NOTICES_LISTED = 12
 _DECIMALS: dict[DecimalMark, str] = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
@@ -169,7 +166,7 @@ def ask_how_to_read(given: ReadOptions, key: str, table: Table | None = None) ->
         return options if st.form_submit_button("Read again") else None
 
 
-def _pick(label: str, words: dict[T, str], given: T | None) -> T | None:
+def _pick[T](label: str, words: dict[T, str], given: T | None) -> T | None:
     options = [None, *words]
     at = st.selectbox(
         label,

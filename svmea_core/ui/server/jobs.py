@@ -1,7 +1,5 @@
 """Background jobs: a study's steps, run one job at a time so that pages stay responsive."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import traceback

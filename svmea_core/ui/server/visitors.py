@@ -1,7 +1,5 @@
 """What the server holds for each browser: one study and at most one job, in memory only."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import deque

@@ -4,6 +4,8 @@ import threading
 from functools import cache
 from importlib import import_module
 
+lazy from svmea_core.study.warm_up import warm_up
+
 # The browser is still fetching the first page's scripts from this process when the page ends.
 _DELAY_SECONDS = 1.5
 
@@ -26,6 +28,5 @@ def warm_up_soon() -> None:
 
 def _warm_up() -> None:
     import_analysis()
-    from svmea_core.study.warm_up import warm_up
 
     warm_up()

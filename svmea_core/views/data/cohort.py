@@ -1,11 +1,10 @@
 """Who are the patients, and how do the classes differ?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.cohort_table import TABLE_ONE_NOTE, table_one
@@ -14,7 +13,6 @@ from svmea_core.data.names import counted, listed
 from svmea_core.data.profile import Distribution, distribution, missing_by_class, most_different
 from svmea_core.memo import memoised
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Block, Chart, Heading, Note, Row, Table, View
 from svmea_core.views.theme import class_colours, escape, styled, translucent
 

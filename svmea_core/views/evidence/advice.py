@@ -53,7 +53,8 @@ def _obstacle(study: Study, verdict: Verdict) -> str:
         if verdict.advice == "unclear":
             return f"more patients are needed to show that {name} is better"
         price = f"{study.tariff.show(-verdict.saving)} more" if verdict.saving else "the same"
-        return f"{name} costs {price} per patient and shows no gain"
+        gain = "no clear gain" if verdict.test.difference.value > 0 else "no gain"
+        return f"{name} costs {price} per patient and shows {gain}"
     if verdict.test.outcome == "inconclusive":
         return f"more patients are needed to show that {name} is within {margin}"
     standing = "better" if verdict.finding.better else "about as good"

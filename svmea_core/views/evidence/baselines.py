@@ -1,10 +1,9 @@
 """Would a simpler model do as well?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate, in_sentence
@@ -15,7 +14,6 @@ from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
 from svmea_core.study.steps.baselines import BASELINES
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Note, Table, View
 from svmea_core.views.intervals import forest
 from svmea_core.views.words import points

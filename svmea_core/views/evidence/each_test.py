@@ -1,10 +1,9 @@
 """What does each test add, what does it really cost, and what could replace it?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.evaluation.metrics import in_sentence
 from svmea_core.memo import memoised
@@ -12,7 +11,6 @@ from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.steps.cases import CASES, savings
 from svmea_core.study.steps.svm import order_values
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Heading, Note, Table, View
 from svmea_core.views.intervals import forest
 from svmea_core.views.words import points

@@ -3,12 +3,11 @@
 Every point of these charts stands for many patients.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from svmea_core.evaluation.curves import RISK_THRESHOLDS, net_benefit, precision_recall
 from svmea_core.evaluation.held_out import HeldOut
@@ -18,7 +17,6 @@ from svmea_core.memo import memoised
 from svmea_core.study.evidence.verdict import picked_verdict
 from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Folded, Note, View, side_by_side
 from svmea_core.views.intervals import error_bars
 from svmea_core.views.panels.performance import roc_axes, roc_line

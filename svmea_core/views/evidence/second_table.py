@@ -1,11 +1,10 @@
 """Does the model hold at another site, or in a later year?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.names import counted, listed
 from svmea_core.errors import InputError
@@ -16,7 +15,6 @@ from svmea_core.study.evidence.external import External, validate_externally
 from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Caution, Chart, Folded, Note, Private, Table, View, side_by_side
 from svmea_core.views.evidence.advice import compared_sentence, judgement
 from svmea_core.views.evidence.probabilities import calibration_block

@@ -1,11 +1,10 @@
 """For whom does the panel fail?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.evaluation.metrics import estimate, in_sentence
 from svmea_core.memo import memoised
@@ -19,7 +18,6 @@ from svmea_core.study.evidence.today import judged_metric
 from svmea_core.study.evidence.verdict import Candidate, picked_verdict
 from svmea_core.study.panels import picked
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Note, Table, View
 from svmea_core.views.evidence.baselines import leading_metrics
 from svmea_core.views.intervals import forest

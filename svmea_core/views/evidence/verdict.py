@@ -1,11 +1,10 @@
 """The verdict on a panel or a protocol, and the figures behind it."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.evaluation.metrics import METRIC_NAMES, Metric, estimate, in_sentence
 from svmea_core.evaluation.paired import difference
@@ -14,7 +13,6 @@ from svmea_core.memo import memoised
 from svmea_core.study.evidence.verdict import Candidate, picked_verdict, verdict_on
 from svmea_core.study.panels import Panel, picked
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import (
     Caution,
     Chart,

@@ -1,10 +1,9 @@
 """Which attributes matter most, to the prototypes and to the SVM?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.names import listed
@@ -15,7 +14,6 @@ from svmea_core.study.panels import picked
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
 from svmea_core.svm.model import Model
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, View
 from svmea_core.views.theme import ACCENT, MUTED, brief, lines_axis, styled, translucent
 

@@ -1,12 +1,11 @@
 """What does each class look like, and how faithful is that picture to the SVM?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.names import counted, listed, without_unit
 from svmea_core.evaluation.intervals import Estimate
@@ -17,7 +16,6 @@ from svmea_core.prototypes.stability import records
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import (
     Block,
     Caution,

@@ -1,10 +1,9 @@
 """Which values could the prototypes do without, and at what cost?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.data.names import counted, listed
@@ -15,7 +14,6 @@ from svmea_core.prototypes.pruning_curve import Pruning
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Note, View
 from svmea_core.views.explanation.importance import MOST_BARS
 from svmea_core.views.explanation.prototypes import prototype_names

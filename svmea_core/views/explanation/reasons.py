@@ -1,16 +1,14 @@
 """Which of a patient's values speak for the diagnosis, and which against it?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.names import counted
 from svmea_core.explain.explanation import Explanation
 from svmea_core.explain.reasons import REASONS, main_reasons
 from svmea_core.memo import memoised
-from svmea_core.views import go
 from svmea_core.views.blocks import Caution, Chart, Headline, Note, Notice, Private, Table, View
 from svmea_core.views.explanation.patient import (
     cautions,

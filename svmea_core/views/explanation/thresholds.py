@@ -1,13 +1,13 @@
 """At which values does an attribute's vote pass from one prototype to another?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
+lazy from plotly.subplots import make_subplots
 
 from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.memo import memoised
@@ -16,7 +16,6 @@ from svmea_core.prototypes.stability import Variation, variation
 from svmea_core.prototypes.validation import Extracted
 from svmea_core.study.steps.prototypes import PROTOTYPES
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Heading, Table, View
 from svmea_core.views.explanation.prototypes import prototype_names
 from svmea_core.views.theme import MUTED, brief, class_colours, escape, styled, translucent
@@ -137,7 +136,7 @@ def thresholds_chart(
         + brief(said[j], 70).replace(" favours ", " favours<br>", 1)
         for j in shown
     ]
-    figure = go.make_subplots(
+    figure = make_subplots(
         rows,
         columns,
         subplot_titles=titles,

@@ -1,12 +1,11 @@
 """How do the published methods do on these patients?"""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import cycle, product
 from typing import Any
 
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.names import counted
 from svmea_core.evaluation.metrics import METRIC_NAMES, class_auc
@@ -16,7 +15,6 @@ from svmea_core.panels.screening import MOST_ATTRIBUTES
 from svmea_core.study.steps.comparison import DEFAULT, DEFAULT_NAME, Entry, compared_metric, entries
 from svmea_core.study.steps.svm import effort, orderable
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Headline, Note, Table, View
 from svmea_core.views.panels.performance import roc_axes, roc_line
 from svmea_core.views.panels.summary import cost_unit, scores_summary

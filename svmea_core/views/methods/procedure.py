@@ -7,7 +7,7 @@ import numpy as np
 
 from svmea_core.data.names import counted, listed
 from svmea_core.evaluation.metrics import in_sentence
-from svmea_core.panels.curve import SLACK
+from svmea_core.panels.curve import LEAD_OF_ALL, SLACK
 from svmea_core.prototypes.extraction import MOST_SYNTHETIC_VALUES
 from svmea_core.prototypes.selection import MOST_ATTRIBUTES
 from svmea_core.study.evidence.today import judged_metric
@@ -87,7 +87,7 @@ def _tiers(study: Study) -> Iterator[str]:
         f"The recommended tier is the cheapest within {in_points(SLACK)} of the top of a monotone "
         f"fit of the held-out smooth measure and of the AUC, "
         f"or {in_points(2 * SLACK)} at an equal score; "
-        f"all tests had to lead by {in_points(3 * SLACK)}. A tier's reported score is the monotone "
+        f"all tests had to lead by {in_points(LEAD_OF_ALL)}. A tier's reported score is the monotone "
         "fit of the nested scores, capped by the cross-validated score of its own tests and by "
         "the scores of the dearer tiers."
     )

@@ -1,17 +1,15 @@
 """Which orders does each panel hold, and how firmly did the folds choose them?"""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.memo import memoised
 from svmea_core.study.panels import Panel, offered_panels, picked
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Table, View
 from svmea_core.views.panels.bill import fold_shares, order_labels
 from svmea_core.views.panels.front import listed_panels, remark

@@ -1,18 +1,16 @@
 """The front before it is validated: as it forms, and the search's full Pareto set."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.panels.nested import FormingFront
 from svmea_core.panels.pareto import Candidate, ParetoSet, SearchSnapshot
 from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, View
 from svmea_core.views.panels.bill import order_labels
 from svmea_core.views.panels.front import CLICKABLE, band, cost_axis, score_axis

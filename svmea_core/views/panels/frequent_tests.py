@@ -1,16 +1,16 @@
 """Which tests are most often on the front, and would they make a good panel?"""
 
-from __future__ import annotations
-
 from functools import partial
 from statistics import fmean
+
+lazy import plotly.graph_objects as go
+lazy from plotly.subplots import make_subplots
 
 from svmea_core.evaluation.metrics import estimate
 from svmea_core.memo import memoised
 from svmea_core.study.steps.frequent_tests import FREQUENT, frequency_table, frequent_tests
 from svmea_core.study.steps.front import FRONT
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, View
 from svmea_core.views.theme import ACCENT, MUTED, escape, styled
 from svmea_core.views.words import list_tests, metric_name
@@ -47,7 +47,7 @@ def frequency_chart(study: Study) -> go.Figure:
     notable = table.index[: MOST_BARS - 5].union(table.iloc[:, 2].nlargest(5).index)
     names, counts, gains = (column for _, column in table.loc[notable].items())
     titles = f"Panels it is in, of {len(study[FRONT].offers)}", "Information gain alone (bits)"
-    figure = go.make_subplots(cols=2, shared_yaxes=True, horizontal_spacing=0.04)
+    figure = make_subplots(cols=2, shared_yaxes=True, horizontal_spacing=0.04)
     for column, (values, colour) in enumerate([(counts, ACCENT), (gains, MUTED)], 1):
         figure.add_bar(
             x=values,

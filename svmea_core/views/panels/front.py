@@ -1,12 +1,12 @@
 """What accuracy does each budget buy?"""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import partial
 from statistics import median
 from typing import Any
+
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.errors import InputError
@@ -26,7 +26,6 @@ from svmea_core.study.panels import (
 from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.steps.today import TODAY, today_needs_svm, todays_rule
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart
 from svmea_core.views.panels.bill import order_labels
 from svmea_core.views.panels.protocols import drawn_protocols, protocol_traces

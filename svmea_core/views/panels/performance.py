@@ -1,11 +1,10 @@
 """How well does the picked panel diagnose patients that it has not seen?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.cohort import Cohort
 from svmea_core.evaluation.curves import roc
@@ -17,7 +16,6 @@ from svmea_core.study.panels import Panel, all_tests, picked
 from svmea_core.study.steps.svm import effort, orderable
 from svmea_core.study.study import Study
 from svmea_core.svm.fitting import INNER_ROWS, MOST_ROWS, ROWS_PER_ATTRIBUTE
-from svmea_core.views import go
 from svmea_core.views.blocks import (
     Caution,
     Chart,

@@ -1,10 +1,9 @@
 """Does testing in stages pay, and what does the picked protocol give?"""
 
-from __future__ import annotations
-
 from functools import partial
 
 import pandas as pd
+lazy import plotly.graph_objects as go
 
 from svmea_core.data.names import counted
 from svmea_core.evaluation.metrics import METRIC_NAMES, estimate
@@ -17,7 +16,6 @@ from svmea_core.study.panels import offered_panels, recommended_panel
 from svmea_core.study.steps.front import search_tariff
 from svmea_core.study.steps.protocols import STAGED, current_protocol, picked_protocol
 from svmea_core.study.study import Study
-from svmea_core.views import go
 from svmea_core.views.blocks import Chart, Folded, Html, Note, Notice, Table, View
 from svmea_core.views.evidence.verdict import verdict_view
 from svmea_core.views.panels.protocol_card import (

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+lazy import arff
 
 from svmea_core.data.read.grid import SPARE_ROWS, Grid, as_text, as_texts, check_shape
 from svmea_core.data.table import ReadOptions
@@ -14,8 +15,6 @@ _KINDS = {"integer": "numeric", "date": "string"}  # Weka lets an integer have d
 
 
 def read_arff(text: str, options: ReadOptions) -> Grid:
-    import arff
-
     attributes = len(re.findall(r"^\s*@attribute", text, re.IGNORECASE | re.MULTILINE))
     check_shape(text.count("\n") - attributes, attributes, SPARE_ROWS)
     found = arff.loads("\n".join(_plain(line.strip()) for line in text.split("\n")))

@@ -86,7 +86,7 @@ def readable(format: str) -> Iterator[None]:
     """Turn a library's failure into a refusal. Lack of memory is no fault of the file."""
     try:
         yield
-    except (InputError, MemoryError, ImportError):
+    except InputError, MemoryError, ImportError:
         raise
     except Exception as error:  # each library fails in its own way on a damaged file
         raise InputError(

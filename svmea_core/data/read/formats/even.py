@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +13,7 @@ from svmea_core.data.table import ReadOptions
 PART_CHARACTERS = 2**21
 _NUMBERS = {pa.int64(), pa.float64(), pa.null()}
 
-Parsed: TypeAlias = np.ndarray | pa.DictionaryArray
+type Parsed = np.ndarray | pa.DictionaryArray
 
 
 def parse(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import parquet
 
 from svmea_core.data.read.grid import Cells, Grid, as_text, as_texts, check_bytes, check_shape
 from svmea_core.data.table import ReadOptions
@@ -24,8 +25,6 @@ def frame_grid(frame: pd.DataFrame, format: str, options: ReadOptions) -> Grid:
 
 
 def read_parquet(raw: bytes, options: ReadOptions) -> Grid:
-    from pyarrow import parquet
-
     about = parquet.read_metadata(pa.BufferReader(raw))
     check_shape(about.num_rows, about.num_columns)
     groups = map(about.row_group, range(about.num_row_groups))

@@ -4,14 +4,13 @@ import io
 import re
 
 import numpy as np
+lazy from sklearn.datasets import load_svmlight_file
 
 from svmea_core.data.read.grid import SPARE_ROWS, Grid, as_texts, check_shape
 from svmea_core.data.table import ReadOptions
 
 
 def read_libsvm(text: str, options: ReadOptions) -> Grid:
-    from sklearn.datasets import load_svmlight_file
-
     check_shape(text.count("\n"), 1, SPARE_ROWS)
     first = 0 if re.search(r"\s0:", text) else 1
     values, _ = load_svmlight_file(io.BytesIO(text.encode()), zero_based=first == 0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from rdata import conversion, parser
 
 from svmea_core.data.names import listed
 from svmea_core.data.read.formats.frames import frame_grid
@@ -17,8 +18,6 @@ from svmea_core.errors import InputError
 
 
 def read_r(raw: bytes, options: ReadOptions) -> Grid:
-    from rdata import conversion, parser
-
     classes = {**conversion.DEFAULT_CLASS_MAP, **_CLASSES}
     with warnings.catch_warnings(action="ignore"):  # of each class that it reads as its parent
         parsed = parser.parse_data(raw)

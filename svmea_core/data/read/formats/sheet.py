@@ -62,7 +62,7 @@ def strays(rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, list[str]
     """
     far = _beyond_a_gap(rows, FAR_ROWS) | _beyond_a_gap(columns, FAR_COLUMNS)
     check_shape(rows[~far].max(initial=-1) + 1, columns[~far].max(initial=-1) + 1, SPARE_ROWS)
-    where = listed(map(address, rows[far].tolist(), columns[far].tolist()), 3)
+    where = listed(map(address, rows[far].tolist(), columns[far].tolist(), strict=True), 3)
     notice = f"Left out {counted(far.sum(), 'stray cell')} far from the table: {where}."
     return far, [notice] if far.any() else []
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import pyreadstat
 
 from svmea_core.data.names import counted, listed
 from svmea_core.data.read.cells import is_no_result
@@ -25,8 +26,6 @@ _CARD = 80  # a transport file is written in lines of this length
 
 def read_statistics(raw: bytes, format: str, options: ReadOptions, catalogue: bytes = b"") -> Grid:
     """SAS keeps its value labels in a second file, the `catalogue`."""
-    import pyreadstat
-
     read = getattr(pyreadstat, _READERS[format])
     about = read(io.BytesIO(raw), metadataonly=True, encoding=options.encoding)[1]
     check_shape(about.number_rows or 0, about.number_columns)

@@ -4,13 +4,13 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+lazy import xlrd
+
 from svmea_core.data.read.formats.sheet import Book, Failed, Sheet, format_kind, rectangle, shown
 from svmea_core.data.read.grid import Span
 
 
 def open_book(raw: bytes) -> Book:
-    import xlrd
-
     book = xlrd.open_workbook(
         file_contents=raw, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )

@@ -38,7 +38,7 @@ def open_book(raw: bytes) -> Book:
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
         cells = np.array(rows, dtype=object, ndmin=2)
         if not xml or b't="e"' in xml:
-            cells = np.frompyfunc(_error_as_text, 1, 1)(cells)
+            cells = np.asarray(np.frompyfunc(_error_as_text, 1, 1)(cells))
         if count := len(_uncalculated(xml)):
             notices.append(
                 f"Read {counted(count, 'formula')} without a saved result as missing. Open the "
