@@ -23,12 +23,13 @@ for path in root.rglob("*.py"):
 print(compiled(lambda x: x + 1)(1))
 """
 STUCK_HALFWAY = """
-import pathlib, sys
+import pathlib, sys, time
 from svmea_core.study.storage.writing import write_atomically
 def rows():
     yield b"a patient's row"
     print("writing", flush=True)
-    sys.stdin.readline()
+    while True:
+        time.sleep(0.05)
 write_atomically(pathlib.Path(sys.argv[1]), rows())
 """
 posix = pytest.mark.skipif(os.name != "posix", reason="Windows has other signals and permissions")
@@ -50,7 +51,6 @@ def test_a_signal_leaves_the_old_file_and_no_other(name, tmp_path):
     number = getattr(signal, name)
     with subprocess.Popen(
         [sys.executable, "-c", STUCK_HALFWAY, path],
-        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # the tests may run under nohup
     ) as process:

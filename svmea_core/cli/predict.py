@@ -38,7 +38,7 @@ def predict(
         list[Path] | None,
         Option(metavar="FILE", help="Add a second file's columns by patient id. Repeatable."),
     ] = None,
-    read: ReadOptions,
+    read: "ReadOptions",
 ) -> None:
     """Diagnose new patients with a saved study.
 
@@ -55,7 +55,6 @@ def predict(
     if study_file.suffix.lower() == ".json":
         if budget is not None or all_attributes or staged:
             raise InputError("Shared prototypes are one model, with no other panel to choose.")
-
         scorer, name = open_prototypes(study_file).scorer(), "the shared prototypes"
     else:
         as_saved = budget is None and not all_attributes

@@ -84,9 +84,10 @@ class Tab:
     def press(self, label):
         self.main.get_by_role("button", name=label).first.click()
 
-    def download(self, label, place=None):
-        with self.page.expect_download() as started:
-            (place or self.main).get_by_role("link", name=label).first.click()
+    def download(self, label, place=None, role="link"):
+        # A link opens a tab of its own, to which a slow download then belongs.
+        with self.page.context.expect_event("download", timeout=PATIENCE_MS) as started:
+            (place or self.main).get_by_role(role, name=label).first.click()
         return started.value
 
     def send(self, name, content):

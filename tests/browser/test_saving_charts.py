@@ -7,9 +7,8 @@ def test_a_chart_is_saved_as_svg_and_as_png_and_a_table_as_csv(visit):
     expect(tab.main.locator(".js-plotly-plot .bars")).to_be_visible()
 
     def save(role, label):
-        with tab.page.expect_download() as download:
-            tab.settle().main.get_by_role(role, name=label).click()
-        return download.value.suggested_filename, download.value.path().read_bytes()
+        file = tab.settle().download(label, role=role)
+        return file.suggested_filename, file.path().read_bytes()
 
     name, svg = save("button", "SVG")
     assert name == "classes.svg"

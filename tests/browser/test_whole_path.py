@@ -21,10 +21,10 @@ def own_table(rows, attributes):
     return table.to_csv(index=False).encode()
 
 
-def fidelity(tab):
-    stated = re.compile(r"([\d.]+)% fidelity")
-    expect(tab.headline).to_contain_text(stated)
-    return float(stated.search(tab.headline.inner_text()).group(1))
+def agreement(tab):
+    stated = re.compile(r"agreement with the SVM (\d+)%")
+    expect(tab.main).to_contain_text(stated)
+    return int(stated.search(tab.main.inner_text()).group(1))
 
 
 def follow_next(tab, title):
@@ -48,7 +48,7 @@ def test_from_the_heart_example_to_a_picked_panel_beside_another_visitor(visit):
     expect(tab.main.locator(".js-plotly-plot")).to_have_count(2)
 
     follow_next(tab, "Prototypes")
-    assert fidelity(tab) >= 90
+    assert agreement(tab) >= 90
 
     # A second visitor sees none of this, and the first sees nothing of theirs.
     other = visit("panels")
@@ -79,7 +79,7 @@ def test_from_the_heart_example_to_a_picked_panel_beside_another_visitor(visit):
     expect(tab.headline).to_contain_text(picked.partition(" reaches")[0])
     assert any(url.startswith("ws://localhost") for url in tab.requests)
     assert tab.foreign_requests == other.foreign_requests == []
-    assert fidelity(tab) >= 90
+    assert agreement(tab) >= 90
 
 
 def test_an_uploaded_table_runs_through_and_its_names_stay_text(visit):
@@ -92,7 +92,7 @@ def test_an_uploaded_table_runs_through_and_its_names_stay_text(visit):
     expect(tab.headline).to_contain_text(re.compile(r"Panel \w+ reaches"))
     expect(tab.cancel).to_be_hidden()
     expect(tab.main.get_by_role("cell", name=MARKUP)).to_be_visible()
-    for title in ("Data", "SVM", "Prototypes", "Patient"):
+    for title in ("Data", "Decision", "Prototypes", "Patient"):
         tab.go_to(title)
         expect(tab.main).to_contain_text(MARKUP)
         expect(tab.main.locator("img, a[href*='other.invalid']")).to_have_count(0)

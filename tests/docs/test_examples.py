@@ -107,7 +107,8 @@ def printed_names(line, output):
         return keys(result) - set(result.get("classes", ()))
     if line.startswith("svmea predict") and output:
         header = next(csv.reader(output.splitlines()))
-        return {re.sub(r"^(probability_|threshold_).*", r"\1", name) for name in header}
+        added = set(header) - set(pd.read_csv("new.csv").columns)
+        return {re.sub(r"^(probability_|threshold_).*", r"\1", name) for name in added}
     return set()
 
 

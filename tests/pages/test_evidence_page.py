@@ -20,8 +20,9 @@ def view(app, title, **more):
 
 def test_the_page_leads_with_the_verdict_and_follows_what_is_stated(open_page, heart_study):
     app = open_page("evidence", heart_study)
-    assert "Unclear whether to change all tests" in app.words
     assert len(app.get("plotly_chart")) == 1
+    view(app, "Today").number_input("margin").set_value(1.0)
+    assert "Unclear whether to change all tests" in view(app, "Today").words
     view(app, "Today").number_input("margin").set_value(20.0)
     assert "Switch from all tests" in view(app, "Today").words
     app.multiselect("today").set_value(["Sex", "Thallium scan"])

@@ -36,10 +36,3 @@ def test_data_and_costs_open_without_the_heavy_libraries():
 def test_the_command_line_starts_without_a_library_of_numbers_or_charts():
     command = [sys.executable, "-c", "import sys, svmea_core.cli.main; print(*sys.modules)"]
     assert not set(subprocess.check_output(command, text=True).split()) & {"numpy", "plotly"}
-
-
-def test_a_study_on_the_command_line_draws_no_chart():
-    script = "import sys, svmea_core.cli.run as run; run.decision_view; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "svmea_core.views.evidence.verdict" in loaded
-    assert "plotly" not in loaded

@@ -11,7 +11,7 @@ from svmea_core.evaluation.paired import difference
 from svmea_core.evidence.verdict import Verdict
 from svmea_core.memo import memoised
 from svmea_core.study.evidence.verdict import Candidate, picked_verdict, verdict_on
-from svmea_core.study.panels import Panel, picked
+from svmea_core.study.panels import Panel, nearly_as_good, picked
 from svmea_core.study.study import Study
 from svmea_core.views.blocks import (
     Caution,
@@ -33,9 +33,6 @@ from svmea_core.views.panels.protocol_card import protocol_note
 from svmea_core.views.theme import translucent
 from svmea_core.views.words import points
 
-NOTHING_TO_JUDGE = Judgement(
-    "keep", "Keep today's tests: the picked panel holds the very same.", "Nothing would change."
-)
 MOST_FAILURES = 2  # on the first page; the rest are among the subgroups
 
 
@@ -54,11 +51,25 @@ def orders_view(study: Study) -> View:
 
 
 def answer_view(study: Study, candidate: Candidate) -> View:
-    """The advice, after a required sensitivity that was missed."""
+    """The advice, after a required sensitivity that was missed, and any reason to doubt it."""
     verdict = verdict_on(study, candidate)
     if verdict and verdict.missed_requirement:
         yield Caution(advice.requirement_sentence(study, verdict))
-    yield advice.judgement(study, verdict) if verdict else NOTHING_TO_JUDGE
+    yield advice.judgement(study, verdict) if verdict else _nothing_to_judge(study)
+    yield from map(Caution, cautions(study, candidate))
+
+
+def _nothing_to_judge(study: Study) -> Judgement:
+    """The picked tests are today's."""
+    reason, detail = "the picked panel holds the very same", "Nothing would change."
+    if picked(study).recommended:
+        reason = "no cheaper panel is as good"
+        if second := nearly_as_good(study):
+            detail = (
+                f"{second.name} is nearly as good, at {second.score.value:.1%} for "
+                f"{study.tariff.show(second.cost)}. Pick it on the Panels page to have it judged."
+            )
+    return Judgement("keep", f"Keep today's tests: {reason}.", detail)
 
 
 def verdict_view(study: Study, candidate: Candidate) -> View:
@@ -68,10 +79,9 @@ def verdict_view(study: Study, candidate: Candidate) -> View:
 
 
 def reasons_view(study: Study, candidate: Candidate) -> View:
-    """For whom it fails, why to doubt it, and what a change would mean."""
+    """For whom it fails, and what a change would mean."""
     if failures := failure_sentences(study, candidate):
         yield Caution(" ".join(failures[:MOST_FAILURES]))
-    yield from map(Caution, cautions(study, candidate))
     if verdict := verdict_on(study, candidate):
         changes = (
             [advice.change_sentence(candidate, verdict)] if isinstance(candidate, Panel) else []
