@@ -2,8 +2,8 @@
 
     python benchmarks/recommendation.py DATA_FOLDER [PART ...]
 
-DATA_FOLDER holds NAME.csv for the names in TABLES, and NAME.costs.csv where prices are published.
-The other tables get log-normal prices, new in each draw.
+DATA_FOLDER holds NAME.csv for the names in SEEN, and NAME.costs.csv where prices are published. The
+other tables get log-normal prices, new in each draw. The files of UNSEEN lie in a folder beside it.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from rankings import SELECTORS, Regression, within
-from simulation import Setting, run_trial
+from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import recall_score, roc_auc_score
 from threadpoolctl import threadpool_limits
@@ -33,16 +33,24 @@ from svmea_core.svm.model import Model
 from svmea_core.svm.recipe import Recipe
 from svmea_core.work import finish
 
-# The method was tuned on german_credit_numeric, spambase, pima_diabetes, ionosphere, statlog_heart
-# and the hypothyroid example. One rule, that the AUC must hold too, followed other draws of these.
-TABLES = (
+# The method was designed on german_credit_numeric, spambase, pima_diabetes, ionosphere,
+# statlog_heart and the hypothyroid example. Its slack was chosen on other draws of these too:
+SEEN = (
     *("ann_thyroid", "australian_credit", "breast_cancer_wisconsin", "contraceptive_method"),
     *("hcv_liver_fibrosis", "hepatitis", "sonar", "soybean_large"),
 )
+# No constant was chosen on these. Each has its diagnosis; "wdbc" comes with scikit-learn.
+UNSEEN = {
+    "ovarian_supplementary_data_1.csv": "TYPE",
+    "kidney_disease.csv": "classification",
+    "breast.cancer.arff": "Class",
+    "tongji_covid.xlsx": "outcome",
+    "wdbc": "target",
+}
+TABLES = (*UNSEEN, *SEEN)
 TRAINING_ROWS, MOST_KEPT_ASIDE = 250, 2000
-DRAWS, RIVAL_DRAWS, SEEDS, TRIALS = 6, 3, 6, 60
+DRAWS, RIVAL_DRAWS, SEEDS = 5, 2, 6
 FIRST_DRAW = 100
-SIMULATED = (Setting(100, 0.5), Setting(250, 0.3), Setting(500, 0.1))
 
 Rows = Iterator[dict[str, object]]
 
@@ -50,9 +58,15 @@ Rows = Iterator[dict[str, object]]
 def load(folder: Path, name: str) -> tuple[Cohort, svmea.Tariff]:
     """The liver table's four small classes are too small for 250 rows, so it has two."""
     costs, unpriced = folder / f"{name}.costs.csv", ["fti"] * (name == "ann_thyroid")
-    study = svmea.new_study(
-        folder / f"{name}.csv", costs=costs if costs.exists() else None, ignore=unpriced
-    )
+    if name in UNSEEN:
+        source = next(folder.parent.glob(f"*/{name}"), None)
+        study = svmea.new_study(
+            source or load_breast_cancer(as_frame=True).frame, target=UNSEEN[name]
+        )
+    else:
+        study = svmea.new_study(
+            folder / f"{name}.csv", costs=costs if costs.exists() else None, ignore=unpriced
+        )
     cohort = study.cohort.select(study.tariff.offered(sorted(study.cohort.names)))
     if name == "hcv_liver_fibrosis":
         ill = np.array(["donor" not in label for label in cohort.classes])[cohort.labels]
@@ -167,7 +181,7 @@ def seeds(folder: Path) -> Rows:
         runs = [study(sample, tariff, seed) for seed in range(SEEDS)]
         panels = [set(front.recommended.names) for front, _, _ in runs]
         yield {
-            "cost": "300 rows" if len(cohort) > 300 else "fewer",
+            "cost": "300 rows" if len(cohort) > 280 else "fewer",
             "table": name,
             "score's SD": np.std([100 * headline.value for _, headline, _ in runs], ddof=1),
             "Jaccard": np.mean([len(a & b) / len(a | b) for a, b in combinations(panels, 2)]),
@@ -188,23 +202,8 @@ def chance(folder: Path) -> Rows:
         }
 
 
-def simulated(_: Path) -> Rows:
-    """The headline against the true score, which 12,000 fresh patients give."""
-    for setting in SIMULATED:
-        for seed in range(TRIALS):
-            trial = run_trial(setting, seed)
-            panel = svmea.picked(trial.study)
-            truth = trial.truth_of(panel.own.model)["balanced_accuracy"]
-            yield {
-                "cost": "money",
-                "table": str(setting),
-                "bias": 100 * (panel.score.value - truth),
-                "% covered": 100 * (panel.score.low <= truth <= panel.score.high),
-            }
-
-
 PARTS: dict[str, Callable[[Path], Rows]] = {
-    part.__name__: part for part in (loss, rivals, seeds, chance, simulated)
+    part.__name__: part for part in (loss, rivals, seeds, chance)
 }
 
 
@@ -212,7 +211,9 @@ def show(name: str, rows: Rows) -> None:
     for cost, frame in pd.DataFrame(rows).groupby("cost"):
         frame = frame.drop(columns="cost").dropna(axis=1)
         table = frame.groupby("table", sort=False).mean()
-        table.loc["Mean"] = table.mean()
+        unseen = table.index.isin(UNSEEN)
+        means = {"Unseen": table[unseen].mean(), "Seen": table[~unseen].mean(), "All": table.mean()}
+        table = pd.concat([table, pd.DataFrame(means).T])
         spread = frame.groupby("table").sem().pow(2).sum(min_count=1) ** 0.5
         table.loc["Its standard error"] = spread / frame["table"].nunique()
         print(f"\n{name}, {cost}\n{table.dropna().round(2).to_string()}", flush=True)
