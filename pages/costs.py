@@ -10,12 +10,13 @@ from svmea_core.data.names import counted, listed
 from svmea_core.data.tariff.edits import unpriced, with_price
 from svmea_core.data.tariff.file import read_tariff, tariff_frame
 from svmea_core.data.tariff.prices import UNIT_COST, Tariff
-from svmea_core.ui.display import show_table
+from svmea_core.ui.display import show, show_table
 from svmea_core.ui.downloads import offer_download
 from svmea_core.ui.session import replace_study, require_study, set_study
 from svmea_core.ui.tariff_editor import edit_tariff
 from svmea_core.ui.text import literal
 from svmea_core.ui.uploads import offer_upload
+from svmea_core.views.data.prices import dearest_view
 
 
 def set_tariff(tariff: Tariff) -> None:
@@ -32,7 +33,6 @@ def load_tariff(raw: bytes, name: str) -> None:
 
 
 st.title("Costs")
-st.caption("What does each test cost, and which tests share a fee?")
 study = require_study()
 answer = st.container()
 views = ["The bill", "Edit the prices", "Upload or download a price list"]
@@ -92,6 +92,7 @@ if bill.open and not (tariff.is_money and offered):
     bill.markdown("There is no bill until a test has a price.")
 elif bill.open:
     with bill:
+        picture = st.container()
         picked = [name for name in study.pick or () if name in offered]
         panel = st.multiselect(
             "Price any panel of tests", offered, picked, placeholder="Every available test"
@@ -101,6 +102,8 @@ elif bill.open:
                 f"This panel of {tariff.size(panel)} costs "
                 f"**{literal(tariff.show(tariff.cost(panel)))}** per patient."
             )
+        with picture:
+            show(dearest_view(tariff, panel or offered))
         lines = [(line.item, line.cents, line.note) for line in tariff.bill(panel or offered)]
         lines.append(("Total", tariff.cost(panel or offered), ""))
         rows = [(item, f"{cents / 100:.2f}", note) for item, cents, note in lines]

@@ -15,13 +15,17 @@ from svmea_core.ui.session import require_study
 from svmea_core.ui.tabs import show_folds
 from svmea_core.views.evidence.verdict import answer_view, orders_view, reasons_view
 from svmea_core.views.panels.front import front_block
+from svmea_core.views.panels.protocols import staging_hint
 
 st.title("Decision")
 study = require_study()
 require_front(study)
 require_today(study)
 
-show(answer_view(study, picked(study)), [front_block(study)], reasons_view(study, picked(study)))
+panel = picked(study)
+show(answer_view(study, panel), [front_block(study)], reasons_view(study, panel))
+with st.container():  # so that the folds keep their place when the protocols arrive
+    show(staging_hint(study))
 card = st.container()
 show_folds(
     {

@@ -20,7 +20,7 @@ DETAILS: dict[str, Callable[[Study], object]] = {
 }
 
 st.title("Methods")
-st.caption("How do the published methods that svmea builds on do on your patients?")
+st.caption("Compare the published methods that svmea builds on, using your patients.")
 study = require_study()
 
 if not entries(study):

@@ -10,8 +10,7 @@ from svmea_core.ui.session import require_study
 from svmea_core.ui.settings import show_settings
 from svmea_core.views.panels.performance import performance_view
 
-st.title("SVM")
-st.caption("How well does the support vector machine (SVM) diagnose patients that it has not seen?")
+st.title("Support vector machine (SVM)")
 study = require_study()
 body = st.container()
 show_settings(study)

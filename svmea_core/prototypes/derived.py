@@ -19,6 +19,7 @@ FEWEST_ROWS = 30  # with every value of an unstated formula
 MOST_SEARCHED = 100  # numeric attributes; a wider table has only its tariff's formulas
 _PROMISING = 0.8  # the share of variance that makes two sources worth a closer look
 _ROWS = 1000
+_TINY = 1e-12  # stands for 0 in a product
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Formula:
 
     def terms(self, values: np.ndarray) -> np.ndarray:
         """`values` ends in one entry for each of `names`."""
-        return np.where(self.logged, np.log(np.maximum(values, 1e-12)), values)
+        return np.where(self.logged, np.log(np.maximum(values, _TINY)), values)
 
     def excess(self, values: np.ndarray) -> np.ndarray:
         """By how much the values miss the formula."""
@@ -50,7 +51,7 @@ class Formula:
         """The value of one member that takes this excess away."""
         shift = np.clip(-excess / self.slopes[member], -1e300, 50 if self.logged[member] else 1e300)
         own = values[..., member]
-        return own * np.exp(shift) if self.logged[member] else own + shift
+        return np.maximum(own, _TINY) * np.exp(shift) if self.logged[member] else own + shift
 
 
 def find_formulas(cohort: Cohort, needs: Needs) -> tuple[Formula, ...]:

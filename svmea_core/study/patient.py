@@ -76,8 +76,8 @@ def row_sentence(study: Study, row: int) -> str:
         return f"{who} was left out of the study, as a copy or for lack of a diagnosis."
     unseen = picked(study).validated.held_out.predictions[place]
     return (
-        f"{who} is recorded as “{cohort.classes[cohort.labels[place]]}”. The model was fitted on "
-        f"this patient; one that was not said “{cohort.classes[unseen]}”."
+        f"{who} is recorded as “{cohort.classes[cohort.labels[place]]}”. A model that never saw "
+        f"this patient said “{cohort.classes[unseen]}”."
     )
 
 

@@ -24,7 +24,7 @@ def enter(app, attribute, value):
 def test_a_row_is_explained_and_an_edit_is_followed(open_page, heart_study):
     app, source = open_page("patient", heart_study), explainer(heart_study)
     case = source.examine(source.cohort.values[0])
-    assert "The model was fitted on this patient" in app.words
+    assert "A model that never saw this patient said" in app.words
     assert diagnosis_sentence(case) in app.words
     flip = case.flip(source.fixed)
     for index in flip.changed:

@@ -35,6 +35,11 @@ def test_an_index_agrees_with_its_sources_and_the_categories_occur_together(need
             assert (cohort.values[:, pair] == values[pair]).all(axis=1).any()
 
 
+def test_an_index_of_zero_is_corrected_too():
+    (formula,), values = find_formulas(THYROID.select([FTI, TT4, T4U]), NEEDS), np.array([0, 60, 2])
+    assert formula.corrected(values, 0, formula.excess(values)) == pytest.approx(30, rel=0.03)
+
+
 def test_values_that_go_together_are_not_pulled_apart(make_cohort):
     rng = np.random.default_rng(0)
     shared, gap = rng.normal(size=(2, 500))

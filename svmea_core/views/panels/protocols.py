@@ -69,38 +69,52 @@ def protocol_label(study: Study, offer: ProtocolOffer) -> str:
 @memoised
 def gain_sentence(study: Study) -> str:
     """Whether staging is worth it: the recommended protocol against the fixed panels, held out."""
-    offer, panels, panel = (
-        study[STAGED].recommended,
-        offered_panels(study),
-        recommended_panel(study),
-    )
-    metric, show = study.settings.metric, study.tariff.show
-    nothing = "Staging gains nothing here"
+    offer, panel, show = study[STAGED].recommended, recommended_panel(study), study.tariff.show
+    obstacle = _obstacle(study)
+    verdict = f"Staging gains nothing here: {obstacle}."
     if not offer.staged:
-        return (
-            f"{nothing}: no protocol is about as accurate as the recommended panel and at "
-            f"least {LEAST_SAVING:.0%} cheaper."
-        )
-    ours, theirs = estimate(offer.held_out, metric).value, panel.score.value
-    gap = difference(offer.held_out, panel.validated.held_out, metric)
-    both = (
-        f"The recommended protocol reaches {ours:.1%} {metric_name(study)} for "
-        f"{show(offer.cost)} on average; the recommended panel, {theirs:.1%} for "
+        return verdict
+    gap = difference(offer.held_out, panel.validated.held_out, panel.metric)
+    if not obstacle:
+        but = ", but it scored lower than the fixed panel" if gap.value < -NOTICEABLE else ""
+        verdict = f"Staging saves {1 - offer.cost / panel.cost:.0%} here{but}."
+    return (
+        f"{verdict} The recommended protocol reaches {_score(study):.1%} {metric_name(study)} for "
+        f"{show(offer.cost)} on average; the recommended panel, {panel.score.value:.1%} for "
         f"{show(panel.cost)}. The difference in points is {points(gap)}."
     )
-    saving = 1 - offer.cost / panel.cost
-    if saving < LEAST_SAVING:
-        return f"{nothing}: it is not {LEAST_SAVING:.0%} cheaper. {both}"
+
+
+def staging_hint(study: Study) -> View:
+    """One line for the decision, if staging pays."""
+    if study.get(STAGED) and not _obstacle(study):
+        yield Notice(
+            f"Testing in stages reaches {_score(study):.1%} for "
+            f"{study.tariff.show(study[STAGED].recommended.cost)} a patient on average. "
+            "The protocol is on the Panels page."
+        )
+
+
+def _score(study: Study) -> float:
+    return estimate(study[STAGED].recommended.held_out, study.settings.metric).value
+
+
+def _obstacle(study: Study) -> str | None:
+    """Why the recommended protocol gains nothing, if that is so."""
+    offer = study[STAGED].recommended
+    if not offer.staged:
+        return (
+            "no protocol is about as accurate as the recommended panel and at least "
+            f"{LEAST_SAVING:.0%} cheaper"
+        )
+    if offer.cost > (1 - LEAST_SAVING) * recommended_panel(study).cost:
+        return f"it is not {LEAST_SAVING:.0%} cheaper"
     # The rival is the one that the same money buys, not the luckiest of the cheaper panels.
-    for rival in [each for each in panels if each.cost <= offer.cost][-1:]:
-        if (score := rival.score.value) >= ours:
-            return (
-                f"{nothing}: {rival.name} reaches {score:.1%} for {show(rival.cost)} with no "
-                f"stages at all. {both}"
-            )
-    if gap.value < -NOTICEABLE:
-        return f"Staging saves {saving:.0%} here, but it scored lower than the fixed panel. {both}"
-    return f"Staging saves {saving:.0%} here. {both}"
+    for rival in [each for each in offered_panels(study) if each.cost <= offer.cost][-1:]:
+        if (score := rival.score.value) >= _score(study):
+            price = study.tariff.show(rival.cost)
+            return f"{rival.name} reaches {score:.1%} for {price} with no stages at all"
+    return None
 
 
 def protocols_table(study: Study) -> pd.DataFrame:
