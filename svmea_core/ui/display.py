@@ -34,6 +34,7 @@ from svmea_core.views.blocks import (
 )
 
 _INTERVAL = re.compile(r"\([-+−\d.,%]+ to [-+−\d.,%]+\)")
+_AFTER_CURRENCY = re.compile(r"(?<=>[A-Z]{3}) (?=[\d,]+\.\d\d<)")
 _CHART_CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -157,6 +158,7 @@ def show_table(frame: pd.DataFrame, name: str, **kwargs: Any) -> None:
     if frame.size <= MOST_PLAIN_CELLS and len(frame) <= MOST_PLAIN_ROWS and not kwargs:
         table = frame.to_html(index=False, border=0, na_rep="", escape=True, justify="left")
         table = _INTERVAL.sub(r"<span>\g<0></span>", table)  # so that it wraps as a whole
+        table = _AFTER_CURRENCY.sub("&nbsp;", table)
         st.html(f'<div class="svmea-table" tabindex="0">{table}</div>')
     else:
         st.dataframe(frame, **{"hide_index": True, **kwargs})

@@ -22,7 +22,7 @@ def test_the_page_leads_with_the_verdict_and_follows_what_is_stated(open_page, h
     app = open_page("evidence", heart_study)
     assert len(app.get("plotly_chart")) == 1
     view(app, "Today").number_input("margin").set_value(1.0)
-    assert "Unclear whether to change all tests" in view(app, "Today").words
+    assert "Unclear whether to switch from all tests" in view(app, "Today").words
     view(app, "Today").number_input("margin").set_value(20.0)
     assert "Switch from all tests" in view(app, "Today").words
     app.multiselect("today").set_value(["Sex", "Thallium scan"])

@@ -76,7 +76,7 @@ def test_todays_panel_is_validated_on_the_same_folds_and_priced(planted):
     assert (today.held_out.folds == svmea.picked(study).validated.held_out.folds).all()
     assert picked_verdict(study).saving == 5900 - 1500
     assert "drops “noise” and “twin”, and adds “a” and “b”" in change_sentence(
-        svmea.picked(study), picked_verdict(study)
+        study, svmea.picked(study), picked_verdict(study)
     )
     assert with_evidence(study, today=("twin",)).get(TODAY) is None
     assert picked_verdict(with_evidence(planted, today=("b", "a"))) is None

@@ -20,11 +20,9 @@ from svmea_core.views.explanation.card import card_view, stage_cards_view
 def show_card(study: Study) -> None:
     """For a study whose `CARD` has been run."""
     headline, *rest = card_view(study)
-    title, button = st.columns([3, 1], vertical_alignment="center")
-    with title:
+    with st.container(horizontal=True, vertical_alignment="center"):
         show([headline])
-    with button:
-        offer_card(study, type="primary", width="stretch")
+        offer_card(study, type="primary")
     show(rest)
 
 

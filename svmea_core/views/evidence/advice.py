@@ -26,8 +26,8 @@ def advice_sentence(study: Study, verdict: Verdict) -> str:
         today += ", " + str(rule).replace('"', "").replace(">=", "≥").replace("<=", "≤") + ","
     if verdict.advice == "switch":
         return f"Switch from {today} to {verdict.name}: {_gain(study, verdict)}."
-    opening = f"Keep {today}" if verdict.advice == "keep" else f"Unclear whether to change {today}"
-    return f"{opening.removesuffix(',')}: {_obstacle(study, verdict)}."
+    opening = "Keep" if verdict.advice == "keep" else "Unclear whether to switch from"
+    return f"{opening} {today.removesuffix(',')}: {_obstacle(study, verdict)}."
 
 
 def _gain(study: Study, verdict: Verdict) -> str:
@@ -114,12 +114,15 @@ def consequences(study: Study, verdict: Verdict) -> Iterator[str]:
         yield f"The price list lacks {listed(free)}, so today's rule pays nothing for it."
 
 
-def change_sentence(panel: Panel, verdict: Verdict) -> str:
-    """The tests that the panel drops from today's, and those that it adds."""
-    today = verdict.today.tests
+def change_sentence(study: Study, panel: Panel, verdict: Verdict) -> str:
+    """The orders that the panel drops from today's, and those that it adds."""
+    today, ours = (
+        [line.item for line in study.tariff.items(study.tariff.offered(names))]
+        for names in (verdict.today.tests, panel.names)
+    )
     changes = {
-        "drops": [name for name in today if name not in panel.names],
-        "adds": [name for name in panel.names if name not in today],
+        "drops": [order for order in today if order not in ours],
+        "adds": [order for order in ours if order not in today],
     }
     said = [f"{verb} {listed(names, 4)}" for verb, names in changes.items() if names]
     return f"{panel.name} {', and '.join(said) or 'needs the same tests'}."

@@ -83,10 +83,10 @@ def reasons_view(study: Study, candidate: Candidate) -> View:
     if failures := failure_sentences(study, candidate):
         yield Caution(" ".join(failures[:MOST_FAILURES]))
     if verdict := verdict_on(study, candidate):
-        changes = (
-            [advice.change_sentence(candidate, verdict)] if isinstance(candidate, Panel) else []
-        )
-        yield [*changes, *advice.consequences(study, verdict)]
+        said = list(advice.consequences(study, verdict))
+        if isinstance(candidate, Panel):
+            said.insert(0, advice.change_sentence(study, candidate, verdict))
+        yield said
 
 
 def differences_view(study: Study, candidate: Candidate) -> View:

@@ -50,7 +50,7 @@ def trade_sentence(study: Study) -> str:
         return f"{said}; nothing cheaper comes within {in_points(NEARLY)}."
     return (
         f"{said}; {cheaper.name} is nearly as good, at {cheaper.score.value:.1%} for "
-        f"{show(advised.cost - cheaper.cost)} less."
+        f"{show(cheaper.cost)}."
     )
 
 
