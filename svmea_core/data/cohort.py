@@ -98,10 +98,12 @@ class Cohort:
 
     def _row_keys(self) -> np.ndarray:
         """Single precision hides how a file format rounded a number's last digits."""
-        keys = self.labels.astype(np.uint64)
-        for column in self.positions(sorted(self.names)):
-            cells = np.nan_to_num(self.values[:, column].clip(-1e38, 1e38) + 0.0, nan=np.inf)
-            keys = hash_array(keys) + cells.astype(np.float32).view(np.uint32)
+        keys, columns = self.labels.astype(np.uint64), self.positions(sorted(self.names))
+        step = 1 + 2**16 // len(self)  # a wide table has too many columns to convert one by one
+        for start in range(0, len(columns), step):
+            cells = self.values.T[columns[start : start + step]].clip(-1e38, 1e38) + 0.0
+            for bits in np.where(np.isnan(cells), np.inf, cells).astype(np.float32).view(np.uint32):
+                keys = hash_array(keys) + bits
         return hash_array(keys)
 
     def select(self, names: Iterable[str]) -> Cohort:

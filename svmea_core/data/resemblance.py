@@ -15,7 +15,7 @@ from svmea_core.data.groups import copies
 from svmea_core.data.table import Column, as_numbers
 
 MOST_GROUPS = 400
-MOST_ROWS = 4000
+MOST_ROWS = 2000
 CONSTANT = 0.02  # the share of a column's variance that may lie within groups, for typing errors
 CONSTANT_Z = 5.0
 

@@ -13,6 +13,7 @@ from svmea_core.data.read.grid import tidy
 from svmea_core.data.read.layout.header import SAMPLE_ROWS
 
 SAMPLE_CHARACTERS = 200_000
+_LONGEST_CELL = 200  # with the wrong separator, a cell is a whole line
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ANY_SEPARATOR = re.compile(r"[\t;|,]")
 
@@ -44,8 +45,8 @@ def guess_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip()]
     if lines and "," not in lines[0] and all(is_number(tidy(line)) for line in lines[1:]):
         return ";"  # one column, perhaps with decimal commas
-    best = max(SEPARATORS, key=lambda separator: _fit(lines, separator))
-    return best if _fit(lines, best) else ","
+    fits = {separator: _fit(lines, separator) for separator in SEPARATORS}
+    return max(fits, key=fits.__getitem__) if any(fits.values()) else ","
 
 
 def _fit(lines: list[str], separator: str) -> float:
@@ -60,7 +61,7 @@ def _fit(lines: list[str], separator: str) -> float:
     if not widths:
         return 0.0
     count = max(widths.values())
-    cells = [cell.strip() for row in rows[-40:] for cell in row[:20]]
+    cells = [cell.strip()[:_LONGEST_CELL] for row in rows[-40:] for cell in row[:20]]
     clean = sum(not _ANY_SEPARATOR.search(cell) or is_number(cell) for cell in cells) / len(cells)
     if separator == " ":  # spaces also part words, and a number from its unit
         plain = any(map(is_number, cells)) and not is_number(tidy(lines[-1]))
