@@ -73,7 +73,7 @@ def peer_disagreement(svm: Model, training: Cohort, unseen: np.ndarray) -> list[
     peers = (
         DecisionTreeClassifier(max_leaf_nodes=SIZE, random_state=0),
         FIGSClassifier(max_rules=SIZE, random_state=0),
-        LogisticRegression(C=100, max_iter=1000),
+        LogisticRegression(alpha=0.01, max_iter=1000),
     )
     given = [peer.fit(X, y).predict(svm.encoder.transform(unseen)) for peer in peers]
     return [100 * float((each != svm.predict(unseen)).mean()) for each in given]

@@ -8,7 +8,7 @@ from svmea_core.data.cohort import Cohort
 from svmea_core.data.scaling import fit_encoder
 from svmea_core.data.tariff.prices import Pricing
 
-PENALTIES = np.geomspace(0.003, 10, 20)
+PENALTIES = np.geomspace(300, 0.1, 20)
 
 
 class Regression:
@@ -50,12 +50,12 @@ def forward_selection(regression: Regression, prices: np.ndarray) -> list[int]:
 def l1_regression(regression: Regression, prices: np.ndarray) -> list[int]:
     """In order of entry along the path. A test's penalty is in proportion to its price."""
     X, sizes = regression.X * (np.median(prices) / prices[regression.owners]), []
-    for strength in PENALTIES:
+    for penalty in PENALTIES:
         squares = 0
         classes = np.unique(regression.labels)
         for label in classes[len(classes) == 2 :]:
             model = LogisticRegression(
-                C=strength, l1_ratio=1, solver="liblinear", class_weight="balanced", tol=1e-2
+                alpha=penalty, l1_ratio=1, solver="newton-cd", class_weight="balanced", tol=1e-3
             )
             squares += model.fit(X, regression.labels == label).coef_[0] ** 2
         sizes.append(np.bincount(regression.owners, squares))
