@@ -8,15 +8,13 @@ FasterRisk, which gets each fold's training rows and tests, and as many lines as
 """
 
 import argparse
-import json
-import subprocess
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from peers import ask
 from prototypes import TABLES, study_of
 from sklearn.metrics import roc_auc_score
 
@@ -39,11 +37,7 @@ def fasterrisk(python: str, svm: Model, fold: Fold, lines: int) -> dict[str, flo
     """It has the SVM's imputation and one-hot columns, and learns the true diagnoses."""
     training, unseen = fold.training, fold.unseen
     values = svm.encoder.transform(np.vstack([svm.values_of(training), svm.values_of(unseen)]))
-    with tempfile.TemporaryDirectory() as folder:
-        task = Path(folder, "task.npz")
-        np.savez(task, values=values, ill=training.labels == 1, lines=max(lines, 1))
-        command = [python, "-I", str(Path(__file__).with_name("fasterrisk_peer.py")), str(task)]
-        found = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
+    found = ask(python, "fasterrisk", values=values, labels=training.labels, size=max(lines, 1))
     peer = 100 * roc_auc_score(unseen.labels == 1, found["risks"])
     return {"FasterRisk": peer, "its seconds": found["seconds"]}
 

@@ -1,10 +1,11 @@
 """How often do the prototypes disagree with the SVM on unseen patients, beside other surrogates?
 
-    python benchmarks/prototypes.py DATA_FOLDER
+    python benchmarks/prototypes.py DATA_FOLDER PYTHON
 
 The files named in TABLES are in DATA_FOLDER, or in a folder beside it. No constant of extraction or
 of the card was chosen on them. Each is split in thirds, and the SVM has all its attributes. The
-peers learn from every real and synthetic patient that extraction saw.
+peers learn from every real and synthetic patient that extraction saw. PYTHON is an interpreter that
+has imodels, for FIGS.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imodels import FIGSClassifier
+from peers import ask
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
@@ -65,21 +66,21 @@ def tuned_svm(cohort: Cohort, seed: int = 0) -> Model:
     return finish(tuned_model(cohort, Recipe(seed=seed), SEARCH_ROWS))
 
 
-def peer_disagreement(svm: Model, training: Cohort, unseen: np.ndarray) -> list[float]:
+def peer_disagreement(svm: Model, training: Cohort, unseen: np.ndarray, python: str) -> list[float]:
     """That of the tree, FIGS and a logistic regression."""
     asked = finish(question(svm, training, DEFAULT, 0))
     X = svm.encoder.transform(np.vstack([each.values for each in asked]))
     y = np.concatenate([each.answers for each in asked])
-    peers = (
-        DecisionTreeClassifier(max_leaf_nodes=SIZE, random_state=0),
-        FIGSClassifier(max_rules=SIZE, random_state=0),
-        LogisticRegression(alpha=0.01, max_iter=1000),
+    new = svm.encoder.transform(unseen)
+    given = (
+        DecisionTreeClassifier(max_leaf_nodes=SIZE, random_state=0).fit(X, y).predict(new),
+        ask(python, "figs", values=np.vstack([X, new]), labels=y, size=SIZE)["labels"],
+        LogisticRegression(alpha=0.01, max_iter=1000).fit(X, y).predict(new),
     )
-    given = [peer.fit(X, y).predict(svm.encoder.transform(unseen)) for peer in peers]
     return [100 * float((each != svm.predict(unseen)).mean()) for each in given]
 
 
-def disagreement(folder: Path) -> pd.DataFrame:
+def disagreement(folder: Path, python: str) -> pd.DataFrame:
     """Per table, mean percentages over the thirds."""
     rows = []
     for name in TABLES:
@@ -91,7 +92,7 @@ def disagreement(folder: Path) -> pd.DataFrame:
             model = finish(extract(svm, training, DEFAULT, 0))
             ours = 100 * (model.predict(unseen) != svm.predict(unseen)).mean()
             per_class = len(model.labels) / len(set(model.labels))
-            rows.append((name, per_class, ours, *peer_disagreement(svm, training, unseen)))
+            rows.append((name, per_class, ours, *peer_disagreement(svm, training, unseen, python)))
     table = pd.DataFrame(rows, columns=["table", "per_class", "ours", "tree", "FIGS", "logistic"])
     table = table.groupby("table", sort=False).mean()
     return table.assign(better=table[["tree", "FIGS"]].min(axis=1))
@@ -114,8 +115,9 @@ def speed(folder: Path) -> list[tuple[str, str, float, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("python")
     arguments = parser.parse_args()
-    table = disagreement(arguments.folder)
+    table = disagreement(arguments.folder, arguments.python)
     print(pd.concat([table, table.mean().to_frame("mean").T]).round(2).to_string())
     ratio = table.ours.mean() / table.better.mean()
     print(f"Mean disagreement: {ratio:.0%} of that of the better of the tree and FIGS")
