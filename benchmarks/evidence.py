@@ -2,7 +2,7 @@
 
     python benchmarks/evidence.py [FIRST_SEED]
 
-It needs no data, takes about a quarter of an hour on one core, and fails if a target is missed.
+It needs no data, takes about half an hour on one core, and fails if a target is missed.
 """
 
 import sys
@@ -28,7 +28,7 @@ TRIALS = {
     Setting(500, 0.5): 50,
     Setting(1000, 0.4, measured=0.2): 40,
     Setting(450, 1 / 3, diseases=2): 40,
-    Setting(200, 0.5, visits=3): 40,
+    Setting(200, 0.5, visits=3): 150,
     Setting(300, 0.3, rule=True): 60,
 }
 LEAST_POWER = {str(Setting(200, 0.5)): 0.5, str(Setting(500, 0.1)): 0.4}

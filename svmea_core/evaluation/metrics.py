@@ -100,3 +100,9 @@ def confusion(held_out: HeldOut) -> np.ndarray:
     k = held_out.n_classes
     counts = np.bincount(held_out.labels * k + held_out.predictions, minlength=k * k).reshape(k, k)
     return np.diff(np.rint(counts.cumsum(axis=1) / held_out.repeats).astype(int), prepend=0)
+
+
+def beats_guessing(record: HeldOut) -> bool:
+    """Whether its AUC or its balanced accuracy is clearly above chance."""
+    ranks, diagnoses = estimate(record, "auc"), estimate(record, "balanced_accuracy")
+    return ranks.low > 0.5 or diagnoses.low > 1 / record.n_classes

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from svmea_core.evaluation.intervals import Estimate
-from svmea_core.evaluation.metrics import Metric, estimate
+from svmea_core.evaluation.metrics import Metric, beats_guessing, estimate
 from svmea_core.panels.scoring import smooth_score
 from svmea_core.svm.model import Validated
 from svmea_core.svm.recipe import Recipe
@@ -57,9 +57,13 @@ def _moved(figure: Estimate, value: float) -> Estimate:
 
 def worth_listing(tiers: Sequence[Records], metric: Metric) -> list[int]:
     """The tiers without those that are clearly worse than a cheaper one, as all tests are when
-    many of them are noise. Such a tier would drag down the figures of the panels below it."""
+    many of them are noise. Such a tier would drag down the figures of the panels below it.
+
+    A tier that may be guessing displaces none, or the luckiest would always be left on top.
+    """
     alone = [estimate(tier.lower(metric).held_out, metric) for tier in tiers]
     floors = np.array([e.value - min(NOISE * (e.high - e.low) / 2, MOST_NOISE) for e in alone])
+    floors *= [beats_guessing(tier.lower(metric).held_out) for tier in tiers]
     kept = list(range(len(tiers)))
     while True:
         shown = [each.value for each in headlines([tiers[index] for index in kept], metric)]

@@ -40,6 +40,14 @@ def test_shuffled_labels_score_chance_though_the_search_is_fooled(make_cohort):
     )
 
 
+def test_a_lucky_guess_does_not_push_the_dearer_tiers_off_the_front(make_cohort):
+    rng, tops = np.random.default_rng(0), []
+    for _ in range(12):
+        front = search(make_cohort(rng.normal(size=(100, 6)), rng.permutation(100) % 2))
+        tops.append(len(front.offers[-1].names))
+    assert tops.count(6) >= 11
+
+
 def test_a_folds_search_is_blind_to_the_rows_it_holds_out(cohort, monkeypatch):
     plan = nested.outer_plan(cohort, Recipe(), TINY)
     monkeypatch.setattr(nested, "outer_plan", lambda *_: plan)

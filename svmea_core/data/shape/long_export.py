@@ -53,7 +53,10 @@ def find_long(
         return None
     sample = _sample(table)
     units = _unit_columns(sample)
-    others = {patient_id, *units, *date_columns(sample), *clock_columns(sample)}
+    empty = {name for name, cells in table.columns.items() if pd.isna(cells).all()}
+    if unusable := empty & {given.get("test"), given.get("value")}:
+        raise InputError(f"“{min(unusable)}” is empty, so the tests cannot be put in columns.")
+    others = {patient_id, *units, *empty, *date_columns(sample), *clock_columns(sample)}
     numbers = {name: _numbers(sample, name) for name in sample.columns if name not in others}
     tests = [given["test"]] if given.get("test") else _possible_tests(sample, list(numbers))
     values = [given["value"]] if given.get("value") else _possible_values(sample, numbers)

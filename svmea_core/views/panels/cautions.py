@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from svmea_core.data.names import listed
 from svmea_core.data.profile import telling_gaps
 from svmea_core.evaluation.held_out import HeldOut
-from svmea_core.evaluation.metrics import estimate
+from svmea_core.evaluation.metrics import beats_guessing
 from svmea_core.study.evidence.verdict import Candidate
 from svmea_core.study.panels import Panel
 from svmea_core.study.steps.front import rare_tests
@@ -72,9 +72,7 @@ def missingness_warning(study: Study, candidate: Candidate) -> str | None:
 
 def chance_warning(candidate: Candidate) -> str | None:
     """A warning when the held-out record cannot be told from guessing."""
-    record = record_of(candidate)
-    ranks, diagnoses = estimate(record, "auc"), estimate(record, "balanced_accuracy")
-    if ranks.low > 0.5 or diagnoses.low > 1 / record.n_classes:
+    if beats_guessing(record_of(candidate)):
         return None
     return (
         "On held-out patients this model cannot be told from guessing: neither its AUC nor its "

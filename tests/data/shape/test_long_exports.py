@@ -194,3 +194,10 @@ def test_two_measurements_at_each_phase_are_no_long_export(saved):
         random.integers(99, 160, 180),
     )
     assert not shape(saved(frame))[1].steps
+
+
+def test_an_empty_column_is_neither_the_test_nor_the_patient(saved, results):
+    table = saved(results.assign(Test=""))
+    assert shape(table)[1].steps.pivot is None
+    with pytest.raises(InputError, match="“Test” is empty"):
+        shape(table, ShapeOptions(columns={"test": "Test"}))
