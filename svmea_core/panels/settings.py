@@ -26,7 +26,7 @@ class Effort:
     def for_table(self, rows: int, classes: int) -> Effort:
         """A large table needs fewer repeats. A candidate costs an SVM per pair of classes, so
         many classes get fewer candidates, and fewer repeats to share them."""
-        share = min(1, 8 / classes)
+        share = min(1, 6 / classes)
         wanted = max(REPEATED_ROWS / rows, 2 if rows <= TWICE_ROWS else 1)
         repeats = max(round(share * min(self.repeats, wanted)), 1)
         return replace(self, candidates=round(share * self.candidates), repeats=repeats)

@@ -9,6 +9,7 @@ LEAST_GAIN = 0.015  # additions must mend this share of the real patients and of
 LEAST_MENDED = 0.15  # and this share of the disagreements
 LEAST_USE = 0.01  # each further prototype must by itself mend this share of the patients
 FEWEST_PATIENTS = 10  # real ones, for whom a further prototype is the nearest
+MOST_ADDED = 6  # classes in a round, whose time grows with the square of the prototypes
 DISTINCT = 0.5  # its distance from its class's others, relative to that from the nearest rival
 
 
@@ -34,7 +35,8 @@ def confused_classes(lesson: Lesson, draft: Draft) -> np.ndarray:
         return np.empty(0, np.intp)
     involved = np.bincount(np.concatenate([given[missed], lesson.answers[missed]]))
     confused = np.flatnonzero(involved > LEAST_GAIN * len(given))
-    return confused[lesson.plausibility.counts[confused] >= 2 * FEWEST_PATIENTS]
+    confused = confused[lesson.plausibility.counts[confused] >= 2 * FEWEST_PATIENTS]
+    return np.sort(confused[np.argsort(-involved[confused], kind="stable")[:MOST_ADDED]])
 
 
 def without_idle(lesson: Lesson, draft: Draft) -> Draft:

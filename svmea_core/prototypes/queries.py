@@ -28,14 +28,16 @@ class Queries:
         return Queries(self.values[:, mask], self.answers, self.synthetic)
 
 
-def synthesise(values: np.ndarray, answers: np.ndarray, count: int, rng: Generator) -> np.ndarray:
+def synthesise(
+    values: np.ndarray, answers: np.ndarray, count: int, rng: Generator, share: float = BORROWED
+) -> np.ndarray:
     """Real patients with some values taken from another, so that every value is a recorded one.
 
     Classes are drawn by the square root of their size: a rare one's border needs patients too.
     """
     chances = np.bincount(answers)[answers] ** -0.5
     base, donor = rng.choice(len(values), size=(2, count), p=chances / chances.sum())
-    borrowed = rng.random((count, values.shape[1])) < BORROWED
+    borrowed = rng.random((count, values.shape[1])) < share
     return np.where(borrowed, values[donor], values[base])
 
 

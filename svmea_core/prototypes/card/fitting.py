@@ -14,10 +14,11 @@ from svmea_core.prototypes.queries import synthesise
 from svmea_core.svm.model import Model
 
 MOST_ROWS = 1500
-PATIENTS = 3000  # real and synthetic together
+PATIENTS = 6000  # real and synthetic together
+BORROWED = 0.35  # more than for prototypes: a line should hold away from the real patients too
 SHARPNESS = 1.5  # multiplies the SVM's log odds, so that the patients near its border count most
 STAGE_SHARPNESS = 8.0  # the same around a stage's cut-offs, which lie close together
-ROUNDING_LOSS = 0.001  # the mean log loss that smaller points may cost
+ROUNDING_LOSS = 0.0002  # the mean log loss that smaller points may cost
 _LEAST_SPREAD = 3.0  # of the sharpened log odds; an unsure SVM still has a border to follow
 
 
@@ -84,7 +85,8 @@ def fit_card(
 def _patients(svm: Model, sample: Cohort, seed: int) -> np.ndarray:
     """The real patients and then synthetic ones, with no value missing."""
     real, rng = svm.encoder.impute(sample.values), np.random.default_rng([seed, 2])
-    return np.vstack([real, synthesise(real, sample.labels, max(PATIENTS - len(real), 0), rng)])
+    count = max(PATIENTS - len(real), 0)
+    return np.vstack([real, synthesise(real, sample.labels, count, rng, BORROWED)])
 
 
 def _stage_targets(probabilities: np.ndarray, leads: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from svmea_core.prototypes.card.candidates import Candidates
 from svmea_core.prototypes.card.model import MOST_LINES
 
 RIDGE = 5e-5
-LEAST_GAIN = 0.002  # the fall in mean log loss for which a reader is given another line
+LEAST_GAIN = 0.0005  # the fall in mean log loss for which a reader is given another line
 LEAST_EXCHANGE = 0.0003  # the same for exchanging a line
 MOST_EXCHANGES = 12
 _SETTLED = 3e-4  # Newton's method stops after a step that promises less
@@ -24,14 +24,14 @@ class Fit:
     loss: float
     slope: np.ndarray  # (weights,) of the loss
     hessian: np.ndarray  # (weights, weights)
-    pulls: np.ndarray  # (weights + 1, classes − 1, patients) the rows' Hessian terms, then errors
+    chances: np.ndarray  # (classes − 1, patients)
 
 
 class Regression:
     """`targets` is (classes, patients), and adds up to 1 for each patient."""
 
     def __init__(self, candidates: Candidates, targets: np.ndarray) -> None:
-        self.candidates, self.targets = candidates, targets[1:].astype(np.float32)
+        self.candidates, self.targets = candidates, targets[1:]
         self.free, self.size = self.targets.shape
         self.effects = candidates.favoured[:, 1:] - candidates.favoured[:, :1]
 
@@ -51,37 +51,57 @@ class Regression:
 
     def fit(self, terms: np.ndarray, weights: np.ndarray) -> Fit:
         """Newton's method from these weights, with each step kept within the constraints."""
-        design = np.zeros((len(weights), self.free, self.size), np.float32)
-        design[: self.free] = np.eye(self.free)[..., None]
-        met = self.candidates.met[self.candidates.conditions[terms]]
-        np.multiply(self.effects[terms, :, None], met[:, None], out=design[self.free :])
-        flat, ridge = design.reshape(len(design), -1), np.full(len(weights), RIDGE)
-        loss, chances = self._loss(flat, weights)
+        effects, conditions, owners = self._design(terms)
+        met, pairs = conditions[owners], conditions[:, None] * conditions
+        loss, chances = self._loss(effects, met, weights)
         while True:
-            pulls = np.empty((len(design) + 1, *chances.shape), np.float32)
-            if self.free == 1:
-                np.multiply(design, chances * (1 - chances), out=pulls[:-1])
-            else:
-                pulls[:-1] = chances * (design - np.einsum("fcn,cn->fn", design, chances)[:, None])
-            pulls[-1] = chances - self.targets
-            sums = (pulls.reshape(len(pulls), -1) @ flat.T).astype(float) / self.size
-            hessian, slope = sums[:-1] + np.diag(ridge), sums[-1] + ridge * weights
+            # Many terms share a condition, so patients are summed once for each pair of those.
+            both = (pairs @ chances.T)[owners[:, None], owners]
+            means = effects @ chances * met
+            hessian = np.einsum("fc,gc,fgc->fg", effects, effects, both) - means @ means.T
+            hessian = hessian / self.size + RIDGE * np.eye(len(weights))
+            slope = (effects @ (chances - self.targets) * met).mean(axis=1) + RIDGE * weights
             step = self._step(hessian, slope, weights)
             for _ in range(6 if -slope @ step > _SETTLED else 0):
-                lower, new_chances = self._loss(flat, weights + step)
+                lower, new_chances = self._loss(effects, met, weights + step)
                 if lower < loss:
                     break
                 step /= 2
             else:
-                return Fit(terms, weights, loss, slope, hessian, pulls)
+                return Fit(terms, weights, loss, slope, hessian, chances)
             weights, loss, chances = weights + step, lower, new_chances
 
-    def _loss(self, design: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = (weights.astype(np.float32) @ design).reshape(self.targets.shape).clip(-60, 60)
+    def _design(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each weight's effect on the classes, the patients who meet each distinct condition, and
+        each weight's condition. The intercepts have one that everybody meets."""
+        used, owners = np.unique(self.candidates.conditions[terms], return_inverse=True)
+        return (
+            np.vstack([np.eye(self.free), self.effects[terms]]),
+            np.vstack([np.ones(self.size), self.candidates.met[used]]),
+            np.r_[np.zeros(self.free, np.intp), owners + 1],
+        )
+
+    def _loss(
+        self, effects: np.ndarray, met: np.ndarray, weights: np.ndarray
+    ) -> tuple[float, np.ndarray]:
+        scores = (effects.T * weights @ met).clip(-60, 60)
         odds = np.exp(scores)
         total = 1 + odds.sum(axis=0)
         loss = (np.log(total).sum() - np.vdot(scores, self.targets)) / self.size
         return float(loss + RIDGE / 2 * weights @ weights), odds / total
+
+    def _pulls(self, fit: Fit) -> np.ndarray:
+        """(weights + 1, classes − 1, patients) each patient's part in the Hessian, then errors."""
+        effects, conditions, owners = self._design(fit.terms)
+        effects, met, chances = (
+            each.astype(np.float32) for each in (effects, conditions[owners], fit.chances)
+        )
+        pulls = np.empty((len(effects) + 1, *chances.shape), np.float32)
+        np.subtract(effects[..., None], (effects @ chances)[:, None], out=pulls[:-1])
+        pulls[:-1] *= chances
+        pulls[:-1] *= met[:, None]
+        pulls[-1] = fit.chances - self.targets
+        return pulls
 
     def _step(self, hessian: np.ndarray, slope: np.ndarray, weights: np.ndarray) -> np.ndarray:
         step = -np.linalg.solve(hessian, slope)
@@ -95,7 +115,7 @@ class Regression:
     def _moved(self, fit: Fit) -> Fit | None:
         """The fit after the best addition or exchange, by the loss's quadratic approximation."""
         conditions, free = self.candidates.conditions, self.free
-        sums = self.candidates.met @ fit.pulls.reshape(-1, self.size).T / self.size
+        sums = self.candidates.met @ self._pulls(fit).reshape(-1, self.size).T / self.size
         sums = sums.reshape(len(sums), -1, free)[conditions]
         sums = np.einsum("tfc,tc->ft", sums, self.effects).astype(float)
         inverse = np.linalg.inv(fit.hessian)
