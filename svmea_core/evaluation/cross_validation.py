@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -49,13 +49,20 @@ class Plan:
 
     def pool(self, parts: Sequence[np.ndarray]) -> np.ndarray:
         """What each fold said about its unseen rows, in the order of a `HeldOut`."""
-        return np.concatenate(parts)[np.argsort(np.argsort(self.folds.ravel(), kind="stable"))]
+        return np.concatenate(parts)[self._places]
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        return np.argsort(np.argsort(self.folds.ravel(), kind="stable"))
 
     def record(self, cohort: Cohort, said: Sequence[tuple[np.ndarray, np.ndarray]]) -> HeldOut:
         """The record of each fold's probabilities and diagnoses."""
         repeats = len(self.folds)
         probabilities, predictions = map(self.pool, zip(*said, strict=True))
-        labels, groups = np.tile(cohort.labels, repeats), np.tile(cohort.groups, repeats)
+        labels, groups = (  # a large table has one repeat, and dozens of records share these
+            np.tile(each, repeats) if repeats > 1 else each
+            for each in (cohort.labels, cohort.groups)
+        )
         return HeldOut(
             labels, probabilities, predictions, groups, self.folds.ravel(), cohort.positive, repeats
         )

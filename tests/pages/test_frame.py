@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+import svmea_core as svmea
 from svmea_core import open_study
 from svmea_core.data.examples import load_example
 from svmea_core.errors import InputError
+from svmea_core.resources import locate
 from svmea_core.study.steps.svm import SVM
 from svmea_core.study.study import Study
 from svmea_core.ui.text import literal
@@ -94,3 +96,15 @@ def test_an_earlier_releases_results_are_marked_and_can_be_run_again(open_page):
     assert "came from svmea" not in app.press("Run them again").words
     assert app.study.get(SVM) is not old[SVM]
     assert app.press("Undo").study.earlier_results
+
+
+def test_the_demonstration_shows_at_most_900_words_and_14_tabs(open_page):
+    study = svmea.new_study("hypothyroid", settings=svmea.Settings(effort="quick"))
+    study, words, tabs = study.run(*svmea.MAIN_STEPS), 0, 0
+    for script in sorted(locate("app.py").with_name("pages").glob("*.py")):
+        page = open_page(script.stem, study).finish_job().main
+        kinds = ("subheader", "markdown", "caption", "info", "success", "warning", "error")
+        words += sum(len(each.value.split()) for kind in kinds for each in getattr(page, kind))
+        tabs += len(page.tabs)
+    assert 0 < tabs <= 14
+    assert 400 < words <= 900

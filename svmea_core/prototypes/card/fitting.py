@@ -18,7 +18,7 @@ PATIENTS = 6000  # real and synthetic together
 BORROWED = 0.35  # more than for prototypes: a line should hold away from the real patients too
 SHARPNESS = 1.5  # multiplies the SVM's log odds, so that the patients near its border count most
 STAGE_SHARPNESS = 8.0  # the same around a stage's cut-offs, which lie close together
-ROUNDING_LOSS = 0.0002  # the mean log loss that smaller points may cost
+ROUNDING_LOSS = 0.001  # the mean log loss that smaller points may cost
 _LEAST_SPREAD = 3.0  # of the sharpened log odds; an unsure SVM still has a border to follow
 
 

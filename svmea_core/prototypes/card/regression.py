@@ -9,7 +9,7 @@ from svmea_core.prototypes.card.candidates import Candidates
 from svmea_core.prototypes.card.model import MOST_LINES
 
 RIDGE = 5e-5
-LEAST_GAIN = 0.0005  # the fall in mean log loss for which a reader is given another line
+LEAST_GAIN = 0.001  # the fall in mean log loss for which a reader is given another line
 LEAST_EXCHANGE = 0.0003  # the same for exchanging a line
 MOST_EXCHANGES = 12
 _SETTLED = 3e-4  # Newton's method stops after a step that promises less
