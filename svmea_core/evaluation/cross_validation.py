@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from svmea_core.data.cohort import Cohort
-from svmea_core.evaluation.held_out import HeldOut
+from svmea_core.evaluation.held_out import LABEL, HeldOut
 from svmea_core.evaluation.splits import assign_folds
 from svmea_core.parallel import together
 from svmea_core.work import Work
@@ -64,7 +64,13 @@ class Plan:
             for each in (cohort.labels, cohort.groups)
         )
         return HeldOut(
-            labels, probabilities, predictions, groups, self.folds.ravel(), cohort.positive, repeats
+            labels,
+            probabilities,
+            predictions.astype(LABEL),
+            groups,
+            self.folds.ravel(),
+            cohort.positive,
+            repeats,
         )
 
 

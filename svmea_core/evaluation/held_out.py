@@ -7,6 +7,7 @@ import numpy as np
 from svmea_core.memo import Memo, memoised
 
 EXTERNAL = -1  # the fold of every row when one frozen model scored another table
+LABEL = np.int8  # of predictions: a large study holds dozens of records, and 50 classes at most
 
 
 @dataclass(frozen=True, eq=False)

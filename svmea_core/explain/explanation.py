@@ -33,7 +33,7 @@ class Explainer(Memo):
 
     @cached_property
     def background(self) -> Background:
-        return Background.of(self.svm, self.cohort.in_order().values)
+        return Background.of(self.svm, self.cohort.values)
 
     @cached_property
     def fixed(self) -> tuple[str, ...]:

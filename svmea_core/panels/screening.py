@@ -1,5 +1,8 @@
 """Which attributes a search looks at, and how well each does alone."""
 
+from collections.abc import Sequence
+from itertools import compress
+
 import numpy as np
 from scipy.special import chdtrc
 
@@ -12,16 +15,15 @@ FEWEST_ATTRIBUTES = 3
 LEAST_MEASURED = 0.5  # of the rows
 
 
-def rarely_measured(cohort: Cohort, tariff: Tariff) -> tuple[str, ...]:
-    """The optional tests that most rows lack, unless that is true of every test.
+def rarely_measured(cohort: Cohort, names: Sequence[str], tariff: Tariff) -> tuple[str, ...]:
+    """Of these tests, the optional ones that most rows lack, unless that is true of them all.
 
     A score with such a test rests mostly on filled-in values, and on who was chosen to have it.
     """
-    rare = np.isnan(cohort.values).mean(axis=0) > 1 - LEAST_MEASURED
+    rare = np.isnan(cohort.values).mean(axis=0)[cohort.positions(names)] > 1 - LEAST_MEASURED
     if rare.all() or not rare.any():
         return ()
-    rare &= ~tariff.pricing(cohort.names).always
-    return tuple(name for name, is_rare in zip(cohort.names, rare, strict=True) if is_rare)
+    return tuple(compress(names, rare & ~tariff.pricing(names).always))
 
 
 def relevance(training: Training) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Fit one calibrated model to a cohort."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -60,14 +61,14 @@ class Training:
 
 
 def prepare(cohort: Cohort, recipe: Recipe, most_rows: int) -> Training:
-    return _training(cohort, subsample(cohort.labels, most_rows, recipe.seed), recipe)
+    sample = cohort.take(subsample(cohort.labels, most_rows, recipe.seed))
+    return _training(sample, cohort.counts, recipe)
 
 
-def _training(cohort: Cohort, rows: np.ndarray, recipe: Recipe) -> Training:
-    sample = cohort.take(rows)
+def _training(sample: Cohort, counts: np.ndarray, recipe: Recipe) -> Training:
     encoder = fit_encoder(sample.values, sample.attributes, recipe.scaling)
     folds = assign_folds(sample.labels, sample.groups, INNER_FOLDS, recipe.seed + 1)
-    return Training(sample, cohort.counts, recipe, encoder, encoder.transform(sample.values), folds)
+    return Training(sample, counts, recipe, encoder, encoder.transform(sample.values), folds)
 
 
 def fitted_rows(attributes: int) -> int:
@@ -76,13 +77,16 @@ def fitted_rows(attributes: int) -> int:
     return max(min(ROWS_PER_ATTRIBUTE * attributes, MOST_ROWS, affordable), INNER_ROWS)
 
 
-def fit_model(cohort: Cohort, recipe: Recipe, log_c: float, log_gamma: float) -> Model:
-    """Fit on all the cohort's attributes, with C and relative gamma given as powers of two."""
+def fit_model(
+    cohort: Cohort, recipe: Recipe, log_c: float, log_gamma: float, names: Sequence[str] = ()
+) -> Model:
+    """Fit on these attributes or else all, with C and relative gamma given as powers of two."""
+    names = names or cohort.names
     inner_rows = subsample(cohort.labels, INNER_ROWS, recipe.seed)
-    rows = subsample(cohort.labels, fitted_rows(len(cohort.attributes)), recipe.seed)
+    rows = subsample(cohort.labels, fitted_rows(len(names)), recipe.seed)
     rows = np.union1d(rows, inner_rows)
-    training, inner = _training(cohort, rows, recipe), np.isin(rows, inner_rows)
-    sample, k = training.cohort, len(cohort.classes)
+    sample, k = cohort.take(rows).select(names), len(cohort.classes)
+    training, inner = _training(sample, cohort.counts, recipe), np.isin(rows, inner_rows)
     gamma = training.gammas(np.ones((1, training.X.shape[1]), bool), np.array([log_gamma]))
     spec = replace(recipe.spec, C=2.0**log_c, gamma=float(gamma[0]))
     folds = _calibration_folds(training, inner)
@@ -96,7 +100,7 @@ def fit_model(cohort: Cohort, recipe: Recipe, log_c: float, log_gamma: float) ->
     probabilities = couple(decisions, sigmoids, training.codes, spec.scheme == "dag")
     priors = cohort.counts / len(cohort)
     model = Model(
-        attributes=cohort.attributes,
+        attributes=sample.attributes,
         encoder=training.encoder,
         machine=machine,
         sigmoids=sigmoids,

@@ -9,7 +9,7 @@ from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.data.scaling import Encoder
 from svmea_core.evaluation.calibration import couple
 from svmea_core.evaluation.cross_validation import Plan
-from svmea_core.evaluation.held_out import HeldOut
+from svmea_core.evaluation.held_out import LABEL, HeldOut
 from svmea_core.evaluation.operating import (
     OperatingPoint,
     choose_thresholds,
@@ -124,7 +124,7 @@ class Validated(Memo):
         fold_models = tuple(model.at(point) for model in self.fold_models)
         thresholds = np.array([model.training_thresholds for model in fold_models])
         predictions = diagnose(self.held_out.probabilities, thresholds[self.held_out.folds])
-        held_out = replace(self.held_out, predictions=predictions)
+        held_out = replace(self.held_out, predictions=predictions.astype(LABEL))
         return Validated(self.model.at(point), fold_models, held_out)
 
 

@@ -78,8 +78,8 @@ def test_a_missing_column_is_refused_by_name(study, frame):
         predict(study, frame.drop(columns="ST slope"))
 
 
-def test_a_row_of_the_study_is_said_to_have_been_fitted_on(study):
-    assert "Row 1 is recorded as “Heart disease”. The model was fitted on" in row_sentence(study, 0)
+def test_a_row_of_the_study_comes_with_a_held_out_answer(study):
+    assert "Row 1 is recorded as “Heart disease”. A model that never saw" in row_sentence(study, 0)
 
 
 def test_ids_that_look_alike_stay_two_patients(study, frame):

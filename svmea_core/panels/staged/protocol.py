@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmea_core.data.cohort import Attribute
+from svmea_core.evaluation.held_out import LABEL
 from svmea_core.evaluation.operating import diagnose
 from svmea_core.svm.model import Model
 
@@ -63,7 +64,7 @@ def follow(
     `assess(stage, rows)` gives that stage's probabilities for these rows, or NaN for a row that
     lacks a value. It is only ever asked about patients who have reached the stage.
     """
-    reached, predictions = np.zeros(count, np.int8), np.full(count, UNDECIDED)
+    reached, predictions = np.zeros(count, np.int8), np.full(count, UNDECIDED, LABEL)
     final = np.full((count, len(stages[0].cutoffs)), np.nan)
     rows = np.arange(count)
     for index, stage in enumerate(stages):

@@ -9,7 +9,7 @@ from svmea_core.panels.nested import validate_front
 from svmea_core.panels.pareto import ParetoSet, pareto_set
 from svmea_core.panels.screening import rarely_measured
 from svmea_core.study.inputs import COUNTING, PRICES, Input
-from svmea_core.study.steps.svm import SVM, effort, orderable_cohort
+from svmea_core.study.steps.svm import SVM, effort, orderable, orderable_cohort
 from svmea_core.study.study import Result, Step, Study
 from svmea_core.work import Work
 
@@ -70,8 +70,8 @@ def pareto_panels(study: Study) -> ParetoSet | None:
 @memoised
 def rare_tests(study: Study) -> dict[str, int]:
     """The tests that the search leaves out, each with the number of patients who had it."""
-    cohort = orderable_cohort(study)
-    names = rarely_measured(cohort, search_tariff(study))
+    cohort = study.cohort
+    names = rarely_measured(cohort, orderable(study), search_tariff(study))
     return {name: cohort.select([name]).measured[0] for name in names}
 
 
