@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from scale import Timing
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
 
 from svmea_core import new_study
 from svmea_core.panels.pareto import search_panels
@@ -75,7 +76,12 @@ def timed(decide: Callable[..., np.ndarray], candidates: Candidates) -> tuple[fl
     return (time.process_time() - start) / len(values), values
 
 
-def speed(folder: Path) -> Iterator[Timing | str]:
+def speed(folder: Path) -> list[Timing | str]:
+    with threadpool_limits(1):  # idle BLAS threads spin, which would count as the solver's time
+        return list(_timings(folder))
+
+
+def _timings(folder: Path) -> Iterator[Timing | str]:
     agreements = []
     for name in SETS:
         training, candidates = tried(folder, name)
