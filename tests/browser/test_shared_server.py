@@ -12,13 +12,20 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-LAGGING_FOR_FOUR_SECONDS = """() => {
-    const send = WebSocket.prototype.send;
+# It ends only once every held message has gone, since a real socket never changes their order.
+LAGGING_FOR_FOUR_SECONDS = """() => new Promise(done => {
+    const send = WebSocket.prototype.send, held = [];
+    const release = () => held.shift()?.();
     WebSocket.prototype.send = function (message) {
-        setTimeout(send.bind(this, message.slice()), 1500);
+        held.push(send.bind(this, message.slice()));
+        setTimeout(release, 1500);
     };
-    setTimeout(() => { WebSocket.prototype.send = send }, 4000);
-}"""
+    setTimeout(() => {
+        while (held.length) release();
+        WebSocket.prototype.send = send;
+        done();
+    }, 4000);
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -89,13 +96,13 @@ def test_a_slow_browser_outlasts_a_live_search(visit):
     expect(tab.main.locator(".scatterlayer .point").first).to_be_visible()
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": 10})
     tab.page.evaluate(LAGGING_FOR_FOUR_SECONDS)
-    tab.page.wait_for_timeout(4000)
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
     expect(tab.page.get_by_role("dialog")).to_be_hidden(timeout=1)
     tab.cancel.click()
     expect(tab.cancel).to_be_hidden()
     assert kinds["delta"] > 0 == kinds["ref_hash"] == kinds["cacheable"]
-    close_table(tab)
+    expect(tab.main.get_by_role("button", name="Search for panels")).to_be_visible()
+    close_table(tab.settle())
 
 
 def test_memory_stays_bounded_over_many_visits(visit, running):
