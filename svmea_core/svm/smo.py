@@ -230,19 +230,16 @@ def _fetch_rows(points: Points, shape: Shape, block: Block, size: int) -> None:
 
 @_inlined
 def _compute_four_rows(points: Points, shape: Shape, start: int) -> None:
-    """Dot products or squared distances to four anchors. Two strips at a time keep eight sums
-    under way, so that no addition waits for the one before."""
-    for t in range(0, shape.padded, 2 * WIDTH):
-        u, zero = min(t + WIDTH, shape.padded - WIDTH), spread(0.0)
-        first = second = zero, zero, zero, zero
+    """Dot products or squared distances to four anchors. More sums at once would not fit in the
+    registers of a processor without AVX-512."""
+    for t in range(0, shape.padded, WIDTH):
+        zero = spread(0.0)
+        sums = zero, zero, zero, zero
         for k in range(shape.d):
             x = load(points.features, t * shape.d + k * WIDTH)
-            y = load(points.features, u * shape.d + k * WIDTH)
-            first = _add_terms(first, x, points.anchors, 4 * k, shape.subtract)
-            second = _add_terms(second, y, points.anchors, 4 * k, shape.subtract)
+            sums = _add_terms(sums, x, points.anchors, 4 * k, shape.subtract)
         for r in range(4):
-            store(points.cache, start + r * shape.padded + t, first[r])
-            store(points.cache, start + r * shape.padded + u, second[r])
+            store(points.cache, start + r * shape.padded + t, sums[r])
 
 
 @_inlined

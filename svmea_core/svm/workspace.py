@@ -12,7 +12,7 @@ from svmea_core.svm.spec import SvmSpec
 
 RBF, LINEAR, POLYNOMIAL, SIGMOID = range(4)  # the order of `KernelName`
 BLOCK = TAGS  # the most points that are optimised together
-CACHE_BYTES = 96 << 20
+CACHE_BYTES = 48 << 20
 
 
 class Problem(NamedTuple):
