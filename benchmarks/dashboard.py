@@ -23,7 +23,18 @@ ONE_CHART = f"""{EMPTY_APP}
 import random
 st.plotly_chart({{"data": [{{"y": [0, random.random()]}}], "layout": {{"template": {{}}}}}})
 """
-PAGES = ("Data", "Costs", "SVM", "Prototypes", "Panels", "Evidence", "Patient", "Methods", "Report")
+PAGES = (
+    "Data",
+    "Costs",
+    "Decision",
+    "SVM",
+    "Prototypes",
+    "Panels",
+    "Evidence",
+    "Patient",
+    "Methods",
+    "Report",
+)
 # From the press of the mouse to the frame painted after the server's last message or the page's
 # last change, whichever is later: Plotly goes on drawing after its message has arrived.
 STOPWATCH = """
@@ -84,7 +95,7 @@ def click(page: Page, target: Locator) -> float:
 
 
 def clicks(page: Page) -> Iterator[tuple[str, float]]:
-    """Every page and tab of the finished heart example: the first time, and the median after."""
+    """Every page and tab of the finished first example: the first time, and the median after."""
     page.get_by_role("button", name="Run everything").click()
     cancel = page.get_by_role("button", name="Cancel").first
     cancel.wait_for()

@@ -94,7 +94,9 @@ class Cohort:
         """With the patients numbered by a hash of their rows, not by their place in the table."""
         keys = np.zeros(self.groups.max() + 1, np.uint64)
         np.add.at(keys, self.groups, self._row_keys())
-        return replace(self, groups=np.argsort(np.argsort(keys, kind="stable"))[self.groups])
+        numbers = np.empty(len(keys), np.intp)
+        numbers[np.argsort(keys, kind="stable")] = np.arange(len(keys))
+        return replace(self, groups=numbers[self.groups])
 
     def _row_keys(self) -> np.ndarray:
         """Single precision hides how a file format rounded a number's last digits."""

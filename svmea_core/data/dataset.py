@@ -265,9 +265,11 @@ def _contents(dataset: Dataset, name: str) -> dict[str, Any]:
         return {"categories": dict(zip(attribute.categories, counts.tolist(), strict=True))}
     if not len(values):
         return dict.fromkeys(("min", "median", "max"))
-    values.sort()
-    median = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
-    return {"min": float(values[0]), "median": float(median), "max": float(values[-1])}
+    half = len(values) // 2
+    values.partition(half)
+    lower, upper = values[: len(values) - half], values[half:]
+    median = (lower.max() + upper[0]) / 2
+    return {"min": float(lower.min()), "median": float(median), "max": float(upper.max())}
 
 
 def _class_patients(cohort: Cohort) -> dict[str, int]:

@@ -92,10 +92,18 @@ def as_in_study(
     return replace(table, frame=frame, notices=(*table.notices, *notices))
 
 
+def fractions_among(
+    attributes: Sequence[Attribute], medians: np.ndarray, highest: np.ndarray
+) -> set[str]:
+    """Those that the study has between 0 and 1. A highest value may be unknown."""
+    shares = (medians <= 1) & ~(highest > 1)
+    return {each.name for each, share in zip(attributes, shares, strict=True) if share}
+
+
 def patient_values(table: Table, attributes: Sequence[Attribute], known: Conventions) -> np.ndarray:
     """Every row of the table as values of these attributes, whatever the order of its columns.
 
-    A category that the study never saw is missing.
+    A category that the study never saw is missing, as is a note in place of a number.
     """
     columns = patient_columns(table, [attribute.name for attribute in attributes], known)
     values = np.empty((len(table.frame), len(attributes)))
@@ -105,13 +113,7 @@ def patient_values(table: Table, attributes: Sequence[Attribute], known: Convent
             labels = _labels(without_codes(table.columns[name], codes), table.units.get(name, ""))
             values[:, position] = _positions(labels, attribute)
             continue
-        numbers, _, notes = _numbers(table, name, attribute)
-        if notes:
-            raise InputError(
-                f"“{name}” should hold numbers but has {listed(notes, 5)}. "
-                "Write a number there, or leave the cell empty."
-            )
-        values[:, position] = without_codes(numbers, codes)
+        values[:, position] = without_codes(_numbers(table, name, attribute)[0], codes)
     return values
 
 

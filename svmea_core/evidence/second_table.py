@@ -10,7 +10,7 @@ from svmea_core.data.cohort import Attribute, Cohort
 from svmea_core.data.dataset import Dataset
 from svmea_core.data.groups import copies, patient_groups
 from svmea_core.data.names import counted, listed, match_names, name_key
-from svmea_core.data.new_patients import patient_values
+from svmea_core.data.new_patients import as_in_study, fractions_among, patient_values
 from svmea_core.data.pipeline import as_second_table
 from svmea_core.data.table import Table, as_categories, without_codes, written
 from svmea_core.errors import InputError
@@ -53,6 +53,9 @@ def lay_out(table: Table, data: Dataset) -> SecondTable:
     shared = cohort.select(name for name in cohort.names if name in columns)
     if not shared.attributes:
         raise InputError(f"“{table.name}” has none of the columns {listed(cohort.names)}.")
+    highest = np.fmax.reduce(shared.values)
+    fractions = fractions_among(shared.attributes, highest, highest)
+    table = as_in_study(table, shared.attributes, choices, fractions)
     values = patient_values(table, shared.attributes, choices)
     labels = _labels(table, columns[choices.target], data)
     ids, by_id = np.full(len(cohort) + len(labels), -1), _shared_id(data, columns)

@@ -15,7 +15,7 @@ KERNELS = ("rbf", "linear")  # the others are neither a product nor a sum over a
 MOST_VALUES = 100  # that stand for one attribute in the background
 # The error allowed, relative to a support vector's weight: for one patient, and for many at once.
 _EXACT, _QUICK = 1e-15, 1e-4
-_PATIENTS, _VECTORS = 2048, 256  # at a time, so that their kernel factors stay in the cache
+_PATIENTS, _VECTORS = 16_384, 128  # at a time; patients with the same value share its factors
 _UNCOMPILED = 200_000  # NumPy sums this many terms in a millisecond; loading the kernel takes 300
 
 
@@ -204,11 +204,8 @@ def _integrate(
                 for v in range(len(products)):
                     products[v] *= b[v] + t * gap[v]
             for j in range(len(usual)):
-                gap, b, total = (
-                    gaps[places[row, j]],
-                    usual[j],
-                    t - t,
-                )  # a zero of the same precision
+                gap, b = gaps[places[row, j]], usual[j]
+                total = t - t  # a zero of the same precision
                 for v in range(len(products)):
                     total += products[v] * gap[v] / (b[v] + t * gap[v])
                 pushes[row, j] += total

@@ -12,7 +12,13 @@ import numpy as np
 import pandas as pd
 
 from svmea_core.data.names import listed, match_names
-from svmea_core.data.new_patients import Conventions, as_in_study, patient_values, unknown_labels
+from svmea_core.data.new_patients import (
+    Conventions,
+    as_in_study,
+    fractions_among,
+    patient_values,
+    unknown_labels,
+)
 from svmea_core.data.shape.replay import joined, replay
 from svmea_core.data.shape.steps import Steps
 from svmea_core.data.table import ReadOptions, Table, as_categories
@@ -52,8 +58,7 @@ class Scorer:
         if not isinstance(patients, Table):
             patients = load_table(patients, self.reading_options(given))
         patients, ranges = self._shaped(joined(self.steps, patients, join)), self.ranges
-        shares = (ranges.median <= 1) & ~(ranges.highest > 1)
-        fractions = {a.name for a, share in zip(ranges.attributes, shares, strict=True) if share}
+        fractions = fractions_among(ranges.attributes, ranges.median, ranges.highest)
         table = as_in_study(patients, ranges.attributes, self.known, fractions, self.in_stages)
         return replace(table, notices=(*self._other_units(table), *table.notices))
 

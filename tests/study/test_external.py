@@ -141,3 +141,14 @@ def test_unique_ids_of_the_study_are_no_new_patients_and_new_categories_get_a_no
     external = validate_externally(with_external(study, table(1, 51)))
     assert external.rows_in_both == tuple(range(1, 31))
     assert any("“Sex” holds a category that the study never saw" in n for n in external.notices)
+
+
+def test_percentages_are_read_as_the_studys_fractions():
+    def with_ejection(frame):
+        return frame.assign(EF=(0.8 - frame.pop("Glucose") / 20).round(2))
+
+    settings, other = svmea.Settings(effort="quick"), with_ejection(patients(1, 100))
+    study = svmea.new_study(with_ejection(patients(0, 200)), settings=settings).run(svmea.SVM)
+    typed = other.assign(EF=other["EF"].map("{:.0%}".format))
+    plain, percent = (validate(study, frame).held_out for frame in (other, typed))
+    assert percent.probabilities == pytest.approx(plain.probabilities)
