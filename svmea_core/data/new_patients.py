@@ -103,7 +103,7 @@ def fractions_among(
 def patient_values(table: Table, attributes: Sequence[Attribute], known: Conventions) -> np.ndarray:
     """Every row of the table as values of these attributes, whatever the order of its columns.
 
-    A category that the study never saw is missing, as is a note in place of a number.
+    A category that the study never saw is missing.
     """
     columns = patient_columns(table, [attribute.name for attribute in attributes], known)
     values = np.empty((len(table.frame), len(attributes)))
@@ -113,7 +113,13 @@ def patient_values(table: Table, attributes: Sequence[Attribute], known: Convent
             labels = _labels(without_codes(table.columns[name], codes), table.units.get(name, ""))
             values[:, position] = _positions(labels, attribute)
             continue
-        values[:, position] = without_codes(_numbers(table, name, attribute)[0], codes)
+        numbers, _, notes = _numbers(table, name, attribute)
+        if notes:
+            raise InputError(
+                f"“{name}” should hold numbers but has {listed(notes, 5)}. "
+                "Write a number there, or leave the cell empty."
+            )
+        values[:, position] = without_codes(numbers, codes)
     return values
 
 

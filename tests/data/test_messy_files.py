@@ -177,3 +177,15 @@ def test_new_patients_keep_their_rows(text, expected):
             patient_values(new, attributes, data.choices)
     else:
         np.testing.assert_array_equal(patient_values(new, attributes, data.choices), expected)
+
+
+@pytest.mark.parametrize("caption", ["Subtotal", "{} Total"])
+def test_subtotals_are_no_patients_but_a_label_with_that_word_is(caption):
+    rng, lines = np.random.default_rng(0), ["Ward,Operation,Age,CRP,Died"]
+    for ward, size in (("North", 12), ("South", 1), ("East", 9)):
+        values = rng.integers([20, 1, 0], [90, 200, 2], (size, 3))
+        lines += [f"{ward},{rng.choice(['Total hip', 'Knee'])},{a},{b},{c}" for a, b, c in values]
+        lines.append(f"{caption.format(ward)},,{','.join(map(str, values.sum(axis=0)))}")
+    table = read_table("\n".join(lines).encode(), "wards.csv")
+    assert table.frame["Ward"].value_counts().to_dict() == {"North": 12, "East": 9, "South": 1}
+    assert "Dropped 3 rows of subtotals." in table.notices

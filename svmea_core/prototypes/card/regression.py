@@ -52,13 +52,13 @@ class Regression:
     def fit(self, terms: np.ndarray, weights: np.ndarray) -> Fit:
         """Newton's method from these weights, with each step kept within the constraints."""
         effects, conditions, owners = self._design(terms)
-        met, pairs = conditions[owners], conditions[:, None] * conditions
+        met = conditions[owners]
         loss, chances = self._loss(effects, met, weights)
         while True:
             # Many terms share a condition, so patients are summed once for each pair of those.
-            both = (pairs @ chances.T)[owners[:, None], owners]
+            both = (chances[:, None] * conditions @ conditions.T)[:, owners[:, None], owners]
             means = effects @ chances * met
-            hessian = np.einsum("fc,gc,fgc->fg", effects, effects, both) - means @ means.T
+            hessian = np.einsum("fc,gc,cfg->fg", effects, effects, both) - means @ means.T
             hessian = hessian / self.size + RIDGE * np.eye(len(weights))
             slope = (effects @ (chances - self.targets) * met).mean(axis=1) + RIDGE * weights
             step = self._step(hessian, slope, weights)

@@ -8,6 +8,7 @@ from svmea_core.data.names import counted, listed
 from svmea_core.data.read.cells import is_missing
 from svmea_core.data.read.grid import Cells, Grid, Texts
 from svmea_core.data.read.layout.foot import foot_rows
+from svmea_core.data.read.layout.subtotals import subtotal_rows
 
 
 def without_other_rows(grid: Grid) -> Grid:
@@ -23,6 +24,9 @@ def without_other_rows(grid: Grid) -> Grid:
         drop = _repeated_headers(grid)
         if drop.any():
             notices.append(f"Dropped {counted(drop.sum(), 'row')} repeating the header.")
+        if len(subtotals := subtotal_rows(grid)) > 1:  # a single total belongs to the foot
+            drop[subtotals] = True
+            notices.append(f"Dropped {counted(len(subtotals), 'row')} of subtotals.")
         if foot := foot_rows(grid, np.flatnonzero(~empty & ~drop)):
             drop[list(foot)] = True
             notices.append(
