@@ -18,7 +18,7 @@ def subtotal_rows(grid: Grid) -> list[int]:
     if not 0 < captioned.sum() <= MOST_SUBTOTALS:
         return []
     numeric = [column for column in grid.columns if isinstance(column, np.ndarray)][:12]
-    found, start = [], 0
+    found, start = list[int](), 0
     for row in np.flatnonzero(captioned).tolist():
         filled = [column for column in numeric if abs(column[row]) > 0]
         sums = sum(np.isclose(np.nansum(c[start:row]), c[row], rtol=1e-4) for c in filled)
