@@ -128,7 +128,9 @@ def large_tables(folder: Path) -> Iterator[Timing | str]:
         model = svmea.open_study(Path(scratch, "large"))[svmea.SVM].model
         new, truth = unseen.iloc[:, :-1].to_numpy(), unseen["diagnosis"].to_numpy()
         exact = make_pipeline(StandardScaler(), SVC()).fit(X[:20_000], y[:20_000])
-        ours = balanced_accuracy_score(truth == "well", model.predict(new))
+        ours = balanced_accuracy_score(
+            truth == "well", model.predict(unseen[list(model.names)].to_numpy())
+        )
         theirs = balanced_accuracy_score(truth, exact.predict(new))
         yield f"On new rows the final model scored {ours:.1%}, and SVC on 20,000 rows {theirs:.1%}."
         pd.concat([large] * 10).iloc[:, :-1].round(2).to_csv(file, index=False)

@@ -72,10 +72,16 @@ def _levels(knots: np.ndarray, scaling: Scaling) -> np.ndarray:
     if scaling == "minmax":
         return _stretch(knots)
     # Tied knots share their mid-rank, so a common value maps to one level.
-    ranks = _stretch(np.sign(knots[:, :, None] - knots[:, None, :]).sum(axis=2))
+    ranks = _stretch(_run_starts(knots) - _run_starts(knots[:, ::-1])[:, ::-1])
     if scaling == "rank":
         return ranks
     return _stretch(ranks + _stretch(np.clip(knots, knots[:, [1]], knots[:, [-2]])))
+
+
+def _run_starts(knots: np.ndarray) -> np.ndarray:
+    """For each knot, the place of the first that is equal to it."""
+    new = np.diff(knots, axis=1, prepend=knots[:, :1]) != 0
+    return np.maximum.accumulate(new * np.arange(knots.shape[1]), axis=1)
 
 
 def _stretch(rising: np.ndarray) -> np.ndarray:

@@ -13,7 +13,9 @@ from svmea_core.svm.model import Validated
 from svmea_core.svm.recipe import Recipe
 
 SLACK = 0.003  # the recommendation gives up at most this much of the smooth held-out score
-LEAD_OF_ALL = 0.02  # all tests save nothing, so they must lead the tier below by this much
+# All tests save nothing, so they must lead the tier below by this much, and by as much again for
+# each further fourfold of its tests. Ten thousand genes must not win over five by luck.
+LEAD_OF_ALL = 0.02
 # A single fold chooses worse tests than all folds together, which counts against every tier but
 # all tests. So the curve that chooses the size leans this far towards the named panels' own.
 OWN_SHARE = 0.25
@@ -98,7 +100,8 @@ def recommend(tiers: Sequence[Records], recipe: Recipe) -> int:
     short -= short.min()  # the curves may peak at different tiers
     near = short <= SLACK
     if tiers[-1].nested is tiers[-1].own:  # all tests
-        near[-2:] |= short[-2:] <= LEAD_OF_ALL
+        sizes = [len(tier.own.model.names) for tier in tiers[-2:]]
+        near[-2:] |= short[-2:] <= LEAD_OF_ALL * max(np.log2(sizes[-1] / sizes[0]) / 2, 1)
     shown = np.array([each.value for each in headlines(tiers, recipe.objective)])
     near |= (short <= 2 * SLACK) & (shown >= shown[near.argmax()] - 0.0005)
     return int(near.argmax())

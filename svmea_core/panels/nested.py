@@ -72,7 +72,7 @@ def validate_front(
     `whole` is `validate_svm` of the cohort, if that is at hand. `known` holds the scores of an
     earlier run on the same rows: all rows first, then each fold.
     """
-    if rare := rarely_measured(cohort, cohort.names, tariff):
+    if rare := set(rarely_measured(cohort, cohort.names, tariff)):
         cohort, whole = cohort.select(name for name in cohort.names if name not in rare), None
     whole = whole or (yield from portion(validate_svm(cohort, recipe, effort), 0, 0))
     run = _Run(cohort, tariff, recipe, effort, whole, known)

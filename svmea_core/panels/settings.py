@@ -7,6 +7,7 @@ EffortName = Literal["quick", "standard", "thorough"]
 
 REPEATED_ROWS = 2400  # a smaller table is split again until about this many rows were held out
 TWICE_ROWS = 5000  # up to here it is split at least twice, since the cases may be few
+REPEATED_CELLS = 2_500_000  # each fold keeps an SVM of all tests, which is as large as its rows
 FEWEST_CANDIDATES = 40
 FOLDS_SHARE = 0.5  # of the candidates: what a fold's searches get over all the repeats
 
@@ -23,12 +24,16 @@ class Effort:
         worthwhile = min(self.candidates, 2 * 2**orders)
         return max(round(FOLDS_SHARE * worthwhile / self.repeats), FEWEST_CANDIDATES)
 
-    def for_table(self, rows: int, classes: int) -> Effort:
-        """A large table needs fewer repeats. A candidate costs an SVM per pair of classes, so
+    def for_table(self, rows: int, classes: int, attributes: int = 1) -> Effort:
+        """A large table needs fewer repeats, and a very wide one has no room for them.
+
+        A candidate costs an SVM per pair of classes, so
         many classes get fewer candidates, and fewer repeats to share them."""
         share = min(1, 6 / classes)
         wanted = max(REPEATED_ROWS / rows, 2 if rows <= TWICE_ROWS else 1)
-        repeats = max(round(share * min(self.repeats, wanted)), 1)
+        repeats = max(
+            round(share * min(self.repeats, wanted, REPEATED_CELLS / (rows * attributes))), 1
+        )
         return replace(self, candidates=round(share * self.candidates), repeats=repeats)
 
 

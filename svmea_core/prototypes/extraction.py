@@ -15,7 +15,7 @@ from svmea_core.prototypes import parsimony
 from svmea_core.prototypes.derived import NO_NEEDS, Needs, find_formulas
 from svmea_core.prototypes.model import PrototypeModel, Scale
 from svmea_core.prototypes.plausibility import Plausibility
-from svmea_core.prototypes.queries import Queries, ask, synthesise
+from svmea_core.prototypes.queries import MOST_SYNTHETIC_VALUES, Queries, ask, synthesise
 from svmea_core.prototypes.search import REFINEMENTS, TIE, Draft, Lesson, evolve, refine
 from svmea_core.prototypes.selection import MOST_ATTRIBUTES, choose_attributes, screen, widened
 from svmea_core.prototypes.settings import PrototypeSettings
@@ -26,7 +26,6 @@ from svmea_core.work import Progress, Work, portion
 MOST_ROWS = 4000
 CONTESTED = 0.005  # the share of patients in a tie that puts their class first
 CHECKING = 0.25  # further synthetic patients, as a share of those learnt from
-MOST_SYNTHETIC_VALUES = 2_000_000  # so a very wide model gets fewer synthetic patients
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from svmea_core.work import Progress, Work
 
 BORROWED = 0.15  # the share of a synthetic patient's values that come from a second patient
+MOST_SYNTHETIC_VALUES = 2_000_000  # so a very wide model gets fewer synthetic patients
 _CHUNK = 1000
 
 

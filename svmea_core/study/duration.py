@@ -12,7 +12,7 @@ def seconds(study: Study, name: EffortName) -> float:
     """The constants come from the benchmarks' machine; how far the classes overlap matters too."""
     cohort = study.cohort
     classes, width = len(cohort.classes), min(len(cohort.attributes), MOST_ATTRIBUTES)
-    effort = EFFORTS[name].for_table(len(cohort), classes)
+    effort = EFFORTS[name].for_table(len(cohort), classes, len(cohort.attributes))
     training = len(cohort) * (1 - 1 / effort.outer_folds)
     rows, pairs = min(training, effort.rows), classes * (classes - 1) / 2
     candidate = 2e-4 + 2.2e-9 * rows**2 * (1 + width / 60) + 5e-8 * rows * pairs

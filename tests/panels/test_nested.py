@@ -7,6 +7,7 @@ from svmea_core import FRONT, estimate, workers
 from svmea_core.data.tariff.prices import Tariff
 from svmea_core.evaluation.cross_validation import Plan
 from svmea_core.panels import nested
+from svmea_core.panels.curve import Records, recommend
 from svmea_core.panels.pareto import pareto_set
 from svmea_core.panels.settings import EFFORTS, Effort
 from svmea_core.svm.recipe import Recipe
@@ -46,6 +47,24 @@ def test_a_lucky_guess_does_not_push_the_dearer_tiers_off_the_front(make_cohort)
         front = search(make_cohort(rng.normal(size=(100, 6)), rng.permutation(100) % 2))
         tops.append(len(front.offers[-1].names))
     assert tops.count(6) >= 11
+
+
+@pytest.mark.parametrize(("width", "advised"), [(6, 1), (10_000, 0)])
+def test_the_more_tests_all_tests_are_the_more_they_must_lead(cohort, width, advised):
+    """A lead of a few points, which ten thousand tests can have over three by luck."""
+    whole = finish(nested.validate_svm(cohort.select(cohort.names[:3]), Recipe(), TINY))
+    blurred = 0.4 * whole.held_out.probabilities + 0.3
+    few = replace(whole, held_out=replace(whole.held_out, probabilities=blurred))
+    many = replace(whole, model=replace(whole.model, attributes=cohort.attributes[:1] * width))
+    assert recommend([Records(few, replace(few)), Records(many, many)], Recipe()) == advised
+
+
+@pytest.mark.parametrize(
+    ("rows", "attributes", "repeats"),
+    [(270, 13, 5), (768, 8, 3), (3163, 19, 2), (20_000, 30, 1), (200, 2000, 5), (200, 10_000, 1)],
+)
+def test_repeats_follow_the_tables_size(rows, attributes, repeats):
+    assert EFFORTS["standard"].for_table(rows, 2, attributes).repeats == repeats
 
 
 def test_a_folds_search_is_blind_to_the_rows_it_holds_out(cohort, monkeypatch):

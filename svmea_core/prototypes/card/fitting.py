@@ -10,7 +10,7 @@ from svmea_core.prototypes.card.candidates import candidates
 from svmea_core.prototypes.card.model import MOST_POINTS, Card, Line, meets
 from svmea_core.prototypes.card.regression import Fit, Regression
 from svmea_core.prototypes.model import PrototypeModel
-from svmea_core.prototypes.queries import synthesise
+from svmea_core.prototypes.queries import MOST_SYNTHETIC_VALUES, synthesise
 from svmea_core.svm.model import Model
 
 MOST_ROWS = 1500
@@ -85,7 +85,7 @@ def fit_card(
 def _patients(svm: Model, sample: Cohort, seed: int) -> np.ndarray:
     """The real patients and then synthetic ones, with no value missing."""
     real, rng = svm.encoder.impute(sample.values), np.random.default_rng([seed, 2])
-    count = max(PATIENTS - len(real), 0)
+    count = min(PATIENTS - len(real), MOST_SYNTHETIC_VALUES // real.shape[1])
     return np.vstack([real, synthesise(real, sample.labels, count, rng, BORROWED)])
 
 

@@ -59,7 +59,10 @@ def tests_named(study: Study, typed: Iterable[str]) -> tuple[str, ...]:
 
 
 def effort(study: Study) -> Effort:
-    return EFFORTS[study.settings.effort].for_table(len(study.cohort), len(study.cohort.classes))
+    cohort = study.cohort
+    return EFFORTS[study.settings.effort].for_table(
+        len(cohort), len(cohort.classes), len(cohort.attributes)
+    )
 
 
 def validate_tests(study: Study, names: Iterable[str]) -> Work[Validated]:

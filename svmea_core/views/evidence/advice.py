@@ -109,15 +109,15 @@ def consequences(study: Study, verdict: Verdict) -> Iterator[str]:
         yield f"{losses[0].upper()}{losses[1:]}."
     if verdict.compared.patients < verdict.compared.everyone:
         yield compared_sentence(study, verdict)
-    tests = verdict.today.tests
-    if free := [name for name in tests if name not in study.tariff.offered(tests)]:
+    priced = set(study.tariff.offered(verdict.today.tests))
+    if free := [name for name in verdict.today.tests if name not in priced]:
         yield f"The price list lacks {listed(free)}, so today's rule pays nothing for it."
 
 
 def change_sentence(study: Study, panel: Panel, verdict: Verdict) -> str:
     """The orders that the panel drops from today's, and those that it adds."""
     today, ours = (
-        [line.item for line in study.tariff.items(study.tariff.offered(names))]
+        dict.fromkeys(line.item for line in study.tariff.items(study.tariff.offered(names)))
         for names in (verdict.today.tests, panel.names)
     )
     changes = {

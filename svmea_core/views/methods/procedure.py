@@ -86,9 +86,9 @@ def _tiers(study: Study) -> Iterator[str]:
         "Each price tier holds the orders that most of the outer folds' shorter searches chose. "
         f"The recommended tier is the cheapest within {in_points(SLACK)} of the top of a monotone "
         f"fit of the held-out smooth measure and of the AUC, or {in_points(2 * SLACK)} at an equal "
-        f"score; all tests had to lead by {in_points(LEAD_OF_ALL)}. A tier's reported score is the "
-        "monotone fit of the nested scores, capped by the cross-validated score of its own tests "
-        "and by the scores of the dearer tiers."
+        f"score; all tests had to lead by at least {in_points(LEAD_OF_ALL)}. A tier's reported "
+        "score is the monotone fit of the nested scores, capped by the cross-validated score "
+        "of its own tests and by the scores of the dearer tiers."
     )
 
 
