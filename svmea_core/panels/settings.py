@@ -25,15 +25,11 @@ class Effort:
         return max(round(FOLDS_SHARE * worthwhile / self.repeats), FEWEST_CANDIDATES)
 
     def for_table(self, rows: int, classes: int, attributes: int = 1) -> Effort:
-        """A large table needs fewer repeats, and a very wide one has no room for them.
-
-        A candidate costs an SVM per pair of classes, so
-        many classes get fewer candidates, and fewer repeats to share them."""
-        share = min(1, 6 / classes)
+        """A large table needs fewer repeats, and a very wide one has no room for them. A candidate
+        costs an SVM per pair of classes, so many classes get fewer candidates and repeats."""
+        share, room = min(1, 6 / classes), REPEATED_CELLS / (rows * attributes)
         wanted = max(REPEATED_ROWS / rows, 2 if rows <= TWICE_ROWS else 1)
-        repeats = max(
-            round(share * min(self.repeats, wanted, REPEATED_CELLS / (rows * attributes))), 1
-        )
+        repeats = max(round(share * min(self.repeats, wanted, room)), 1)
         return replace(self, candidates=round(share * self.candidates), repeats=repeats)
 
 

@@ -53,7 +53,7 @@ def todays_best(study: Study, rows: np.ndarray) -> Practice:
     just these patients, and the better of the two stands for today."""
     today, cohort, settings = todays_practice(study), study.cohort, study.settings
     usual = today.on(rows)
-    enough = np.count_nonzero(cohort.take(rows).counts >= FEW_PATIENTS) >= 2
+    enough = np.count_nonzero(np.bincount(cohort.labels[rows]) >= FEW_PATIENTS) >= 2
     if today.rule or rows.mean() > NEARLY_ALL or not enough:
         return usual
     own = _refit(_todays_svm(study), cohort, rows.tobytes(), settings.recipe, effort(study))
