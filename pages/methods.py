@@ -9,7 +9,7 @@ from svmea_core.study.steps.comparison import entries
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show
 from svmea_core.ui.methods import offer_comparison, show_method_choices
-from svmea_core.ui.session import require_study
+from svmea_core.ui.session import require_study, stop_page
 from svmea_core.ui.tabs import show_folds
 from svmea_core.views.methods.comparison import comparison_view, curves_view, scores_view, uses_view
 
@@ -26,7 +26,7 @@ study = require_study()
 if not entries(study):
     offer_comparison(study)
     show_folds({"Choose methods": partial(show_method_choices, study)})
-    st.stop()
+    stop_page()
 
 show(comparison_view(study), scores_view(study))
 with st.container():  # so that the folds keep their place when a button comes or goes

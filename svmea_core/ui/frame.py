@@ -39,7 +39,7 @@ def show_page(page: StreamlitPage, following: tuple[StreamlitPage, str] | None) 
     study, job, proposed = guest.study, guest.job, guest.proposed
     tab_offers()[1].redraw()
 
-    # Nothing can be drawn after a page calls st.stop, so the frame is drawn first.
+    # Nothing can be drawn after a page stops, so the frame is drawn first.
     with st.sidebar:
         _show_summary()
         if job:

@@ -9,7 +9,7 @@ import streamlit as st
 from svmea_core.study.inputs import in_words
 from svmea_core.study.study import Step
 from svmea_core.ui.server.jobs import Job
-from svmea_core.ui.session import require_study, visitor
+from svmea_core.ui.session import require_study, stop_page, visitor
 from svmea_core.ui.text import literal
 
 _PROGRESS_SECONDS = 0.4
@@ -42,7 +42,7 @@ def require_result[T](step: Step[T], label: str, live: Callable[[Any], None] | N
             show_job(job, "page")
         if live:
             _show_live(job, step, live)
-        st.stop()
+        stop_page()
     if cause := study.cause(step):
         st.info(
             f"This was worked out before {cause} changed. Run it again to bring it up to date, "
@@ -53,7 +53,7 @@ def require_result[T](step: Step[T], label: str, live: Callable[[Any], None] | N
         start(label, step)
     if job:
         st.caption(f"Available once “{literal(job.label)}” has finished or been cancelled.")
-    st.stop()
+    stop_page()
 
 
 def require_results(

@@ -3,12 +3,21 @@
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
 from svmea_core.ui.server.guards import COOKIE, VISITORS, new_token
 from svmea_core.ui.server.visitors import Replacement, Visitor
 from svmea_core.ui.text import literal
+
+
+def stop_page() -> NoReturn:
+    """Use this in place of `st.stop`, which keeps the fragments of earlier runs. A late request
+    for one would draw into a layout that is gone, and the browser's page would go blank."""
+    if (run := get_script_run_ctx()) and not run.fragment_ids_this_run:
+        run.fragment_storage.clear(new_fragment_ids=run.shared.new_fragment_ids.snapshot())
+    st.stop()  # noqa: TID251
 
 
 def visitor() -> Visitor:
@@ -19,7 +28,7 @@ def visitor() -> Visitor:
         return VISITORS.get(st.session_state[COOKIE])
     except InputError as full:
         st.error(literal(full), icon=":material/error:")
-        st.stop()
+        stop_page()
 
 
 def current_study() -> Study | None:
@@ -63,4 +72,4 @@ def require_study() -> Study:
 def _send_to_data(reason: str) -> NoReturn:
     st.info(literal(reason), icon=":material/info:")
     st.page_link("pages/data.py", label="Go to Data", icon=":material/table_view:")
-    st.stop()
+    stop_page()

@@ -26,6 +26,16 @@ LAGGING_FOR_FOUR_SECONDS = """() => new Promise(done => {
         done();
     }, 4000);
 })"""
+# Each entry of `sent` sends a message again, as if it had been on its way so long.
+RECORDING = """() => {
+    const send = WebSocket.prototype.send, sent = [];
+    WebSocket.prototype.send = function (message) {
+        sent.push(send.bind(this, message.slice()));
+        send.call(this, message);
+    };
+    window.sent = sent;
+    window.recorded = () => { WebSocket.prototype.send = send };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +76,20 @@ def close_table(tab):
     tab.settle()
 
 
+def watch_messages(tab):
+    """The browser's tools, and a running count of the kinds of message that the server sends."""
+    kinds = Counter()
+    devtools = tab.page.context.new_cdp_session(tab.page)
+    devtools.send("Network.enable")
+
+    def count(event):
+        message = ForwardMsg.FromString(b64decode(event["response"]["payloadData"]))
+        kinds.update([message.WhichOneof("type"), *["cacheable"] * message.metadata.cacheable])
+
+    devtools.on("Network.webSocketFrameReceived", count)
+    return devtools, kinds
+
+
 def test_closing_a_study_frees_its_table_and_uploads(visit, running, heart_file, heart_study):
     tab = visit()
     tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
@@ -82,16 +106,9 @@ def test_closing_a_study_frees_its_table_and_uploads(visit, running, heart_file,
 def test_a_slow_browser_outlasts_a_live_search(visit):
     """A request lists the charts that the browser holds. If it lags, the browser may have dropped
     one by the time that the answer refers to it, so none may be sent by reference."""
-    tab, kinds = visit(), Counter()
+    tab = visit()
     tab.upload("slow.csv", table(600, "endless", *"abcdefgh"))
-    devtools = tab.page.context.new_cdp_session(tab.page)
-    devtools.send("Network.enable")
-
-    def count(event):
-        message = ForwardMsg.FromString(b64decode(event["response"]["payloadData"]))
-        kinds.update([message.WhichOneof("type"), *["cacheable"] * message.metadata.cacheable])
-
-    devtools.on("Network.webSocketFrameReceived", count)
+    devtools, kinds = watch_messages(tab)
     tab.press("Run everything")
     expect(tab.main.locator(".scatterlayer .point").first).to_be_visible()
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": 10})
@@ -103,6 +120,27 @@ def test_a_slow_browser_outlasts_a_live_search(visit):
     assert kinds["delta"] > 0 == kinds["ref_hash"] == kinds["cacheable"]
     expect(tab.main.get_by_role("button", name="Search for panels")).to_be_visible()
     close_table(tab.settle())
+
+
+def test_a_late_request_for_progress_does_not_blank_the_page(visit):
+    """Its answer would draw into the running job's layout, which is gone, so none may come."""
+    tab = visit()
+    tab.upload("late.csv", table(600, "endless", *"abcdefgh"))
+    tab.press("Run everything")
+    expect(tab.main.locator(".scatterlayer .point").first).to_be_visible()
+    tab.page.evaluate(RECORDING)
+    tab.page.wait_for_function("sent.length >= 8")
+    tab.page.evaluate("recorded()")
+    tab.cancel.click()
+    search = tab.main.get_by_role("button", name="Search for panels")
+    expect(search).to_be_visible()
+    tab.settle().page.wait_for_timeout(1000)
+    _, kinds = watch_messages(tab)
+    tab.page.evaluate("sent.forEach(again => again())")
+    tab.page.wait_for_timeout(2000)
+    assert kinds["delta"] == 0
+    expect(search).to_be_visible()
+    close_table(tab)
 
 
 def test_memory_stays_bounded_over_many_visits(visit, running):

@@ -28,8 +28,8 @@ _RETRY = "options for the refused upload"
 def show_welcome() -> None:
     """The Data page while no table is open.
 
-    It must end without `st.stop`: only then does Streamlit drop the widgets and fragments of
-    earlier runs, which hold the study that was closed.
+    It must end without `stop_page`: only then does Streamlit drop the widgets of earlier runs,
+    which hold the study that was closed.
     """
     if st.session_state.pop("table shown", None):
         _collect_soon()

@@ -16,7 +16,7 @@ from svmea_core.study.study import Study
 from svmea_core.ui.data.condition_builder import build_comparison
 from svmea_core.ui.fields import bound, following
 from svmea_core.ui.jobs import require_results
-from svmea_core.ui.session import require_study, set_study
+from svmea_core.ui.session import require_study, set_study, stop_page
 from svmea_core.ui.text import literal, refusals
 
 
@@ -31,7 +31,7 @@ def require_today(study: Study) -> None:
     except InputError as error:
         st.error(literal(error), icon=":material/error:")
         st.button("Compare with all tests", on_click=state, kwargs={"today": ()})
-        st.stop()
+        stop_page()
     require_results([TODAY] * needed, "Validate today's panel")
 
 

@@ -9,6 +9,7 @@ from svmea_core.study.steps.named import NAMED
 from svmea_core.study.study import Study
 from svmea_core.ui.display import show, show_table
 from svmea_core.ui.jobs import require_result, require_results, running, start
+from svmea_core.ui.session import stop_page
 from svmea_core.views.panels.forming_front import forming_view, pareto_table
 from svmea_core.views.panels.front import front_block
 
@@ -34,7 +35,7 @@ def require_search(study: Study) -> None:
                 show([front_block(study)])
             else:
                 show_table(pareto_table(study, points), "provisional front")
-            st.stop()
+            stop_page()
         st.markdown(f"The search takes {duration(study, study.settings.effort)}.")
     require_result(FRONT, SEARCH, live=lambda snapshot: show(forming_view(study, snapshot)))
 
