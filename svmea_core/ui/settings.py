@@ -61,7 +61,7 @@ def _search_settings(study: Study) -> Settings:
     required = old.required_sensitivity if metric == old.metric else None
     if metric == "specificity":
         percent = round(100 * old.recipe.required_sensitivity)
-        stated = st.slider("Required sensitivity (%)", 50, 99, key=following("required", percent))
+        stated = st.slider("Required sensitivity (%)", 50, 99, **following("required", percent))
         required = required if stated == percent else stated / 100
     efforts = {name: f"{name.title()}: {duration(study, name)}" for name in EFFORTS}
     effort = choose("Effort", efforts, old.effort, help="More effort tries more panels.")

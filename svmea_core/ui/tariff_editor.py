@@ -17,6 +17,7 @@ from svmea_core.data.tariff.amounts import parse_amount
 from svmea_core.data.tariff.prices import Price, Status, Tariff
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
+from svmea_core.ui.fields import bound_in_series
 from svmea_core.ui.session import current_study, set_study
 from svmea_core.ui.text import literal
 
@@ -151,11 +152,7 @@ def _offer_new(kind: str, label: str, options: list[str], add: NewEntry) -> None
 
 def _showing(key: str, value: object, edit: Edit) -> dict[str, Any]:
     """Arguments for a widget that shows `value` and edits the tariff before the page is drawn."""
-    key = f"tariff {key}"
-    # Setting an unchanged value would wipe what is being typed into the next field.
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: _apply(lambda t: edit(t, st.session_state[key]))}
+    return bound_in_series(f"tariff {key}", value, lambda new: _apply(lambda t: edit(t, new)))
 
 
 def _apply(edit: Callable[[Tariff], Tariff]) -> bool:

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 120_000  # the first job on a new machine waits for numba to compile
@@ -52,12 +53,16 @@ class Tab:
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         context.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("websocket", lambda socket: self.requests.append(socket.url))
+        self.page.on("websocket", self._note_socket)
         self.page.on("console", self._note_blocked)
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.cancel = self.sidebar.get_by_role("button", name="Cancel")
         self.headline = self.main.get_by_role("heading", level=3).first
+
+    def _note_socket(self, socket):
+        self.socket = socket
+        self.requests.append(socket.url)
 
     def _note_blocked(self, message):
         """What the content security policy stops never becomes a request."""
@@ -97,6 +102,19 @@ class Tab:
     def upload(self, name, content, shown=None):
         self.send(name, content)
         expect(self.sidebar).to_contain_text(shown or name)
+        self.settle()
+
+    @contextmanager
+    def running(self):
+        """Wait for the run that the block causes, which `settle` misses if it has yet to start."""
+
+        def ended(payload):
+            message = ForwardMsg.FromString(payload)
+            early = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            return message.HasField("script_finished") and not early
+
+        with self.socket.expect_event("framereceived", ended, timeout=PATIENCE_MS):
+            yield
         self.settle()
 
     def settle(self):

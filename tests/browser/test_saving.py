@@ -60,17 +60,6 @@ def test_a_tab_saves_what_it_shows_and_only_for_its_owner(visit, heart_file, tmp
     expect(second.sidebar).to_contain_text("Heart disease")
 
 
-def test_a_study_is_saved_while_a_job_runs(visit, tmp_path):
-    tab = visit()
-    tab.press("Hypothyroid")
-    expect(tab.sidebar).to_contain_text("Hypothyroid")
-    tab.settle().press("Run everything")
-    expect(tab.cancel).to_be_visible()
-    tab.download("Save the study", tab.sidebar).save_as(tmp_path / "busy.svmea")
-    assert len(svmea.open_study(tmp_path / "busy.svmea").cohort) > 3000
-    expect(tab.sidebar).to_contain_text("Unsaved work")
-
-
 def test_a_typed_patient_outlasts_a_change_of_page(visit, heart_file):
     tab = visit()
     tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")

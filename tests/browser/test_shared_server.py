@@ -12,6 +12,8 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+import svmea_core as svmea
+
 # It ends only once every held message has gone, since a real socket never changes their order.
 LAGGING_FOR_FOUR_SECONDS = """() => new Promise(done => {
     const send = WebSocket.prototype.send, held = [];
@@ -101,6 +103,19 @@ def test_closing_a_study_frees_its_table_and_uploads(visit, running, heart_file,
     expect(tab.main).to_contain_text("270 patients")
     close_table(tab)
     assert in_memory(running) == (0, 0)
+
+
+def test_a_study_is_saved_while_a_job_runs(visit, tmp_path):
+    tab = visit()
+    tab.upload("busy.csv", table(600, "endless", *"abcdefgh"))
+    tab.press("Run everything")
+    expect(tab.cancel).to_be_visible()
+    tab.download("Save the study", tab.sidebar).save_as(tmp_path / "busy.svmea")
+    assert len(svmea.open_study(tmp_path / "busy.svmea").cohort) == 600
+    expect(tab.sidebar).to_contain_text("Unsaved work")
+    tab.cancel.click()
+    expect(tab.cancel).to_be_hidden()
+    close_table(tab.settle())
 
 
 def test_a_slow_browser_outlasts_a_live_search(visit):

@@ -85,8 +85,9 @@ def test_from_the_heart_example_to_a_picked_panel_beside_another_visitor(visit):
 def test_an_uploaded_table_runs_through_and_its_names_stay_text(visit):
     tab = visit(color_scheme="dark")
     tab.upload("clinic_*a*.csv", own_table(rows=90, attributes=2))
-    tab.main.get_by_role("button", name="Yes").first.click()
-    tab.settle().press("Run everything")
+    with tab.running():
+        tab.press("Yes")
+    tab.press("Run everything")
     expect(tab.main).to_contain_text(re.compile("Switch from|Keep |Unclear whether"))
     tab.go_to("Panels")
     expect(tab.headline).to_contain_text(re.compile(r"Panel \w+ reaches"))

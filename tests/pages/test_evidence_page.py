@@ -25,7 +25,7 @@ def test_the_page_leads_with_the_verdict_and_follows_what_is_stated(open_page, h
     assert "Unclear whether to switch from all tests" in view(app, "Today").words
     view(app, "Today").number_input("margin").set_value(20.0)
     assert "Switch from all tests" in view(app, "Today").words
-    app.multiselect("today").set_value(["Sex", "Thallium scan"])
+    app.multiselect("field today").set_value(["Sex", "Thallium scan"])
     next(each for each in app.button if each.label == "Compare with these tests").click()
     assert "today's panel" in view(app, "Today").finish_job().words
 
@@ -37,7 +37,7 @@ def test_a_rule_is_built_or_typed_and_a_bad_one_changes_nothing(open_page, heart
     view(app, "Today").number_input("today's rule number Age (years)").set_value(55.0)
     next(each for each in view(app, "Today").button if each.label == "Use this rule").click()
     assert "rule, Age (years) > 55" in view(app, "Today").words
-    view(app, "Today").text_input("rule").set_value("Age >> 5")
+    view(app, "Today").text_input("field rule").set_value("Age >> 5")
     assert "character" in view(app, "Today").error[0].value
     assert app.study.settings.evidence.today_rule == '"Age (years)" > 55'
 

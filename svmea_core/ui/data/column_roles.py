@@ -43,7 +43,7 @@ def choose_target(study: Study) -> None:
     table, choices = study.data.table, study.data.choices
     options = list(dict.fromkeys([*possible_targets(table), choices.target]))
     target = st.selectbox(
-        "Which column is the diagnosis?", options, key=following("target", choices.target)
+        "Which column is the diagnosis?", options, **following("target", choices.target)
     )
     if target != choices.target:
         apply_choices(study, with_target(table, choices, target))
@@ -57,7 +57,7 @@ def choose_positive(study: Study) -> None:
         "Which value is the disease?",
         options,
         0 if known else None,  # None would let a choice be cleared, though the study kept it
-        key=following("positive", choices.positive if known else None),
+        **following("positive", choices.positive if known else None),
         help="Sensitivity is the share of these patients that a model finds.",
     )
     if positive not in (None, choices.positive):
@@ -130,7 +130,7 @@ def choose_rows(study: Study) -> None:
     table, choices = study.data.table, study.data.choices
     drop = st.checkbox(
         "Leave out duplicate rows",
-        key=following("drop copies", choices.drop_copies),
+        **following("drop copies", choices.drop_copies),
         help="Rows equal in the diagnosis and in every attribute, beyond coincidence. If they "
         "stay, they count as one patient.",
     )

@@ -60,7 +60,7 @@ def _ask_tests(study: Study) -> None:
             offered,
             placeholder="All tests",
             help="A test without a price cannot be marked.",
-            key=following("today", marked),
+            **following("today", marked),
         )
         if st.form_submit_button("Compare with these tests"):
             _adopt(with_evidence(study, today=tuple(tests)))
@@ -77,7 +77,7 @@ def _ask_rule(study: Study) -> None:
             options["Add it with “and”"] = Junction("and", (rule, part))
         chosen = [each for label, each in options.items() if st.button(label, disabled=not each)]
     stated = study.settings.evidence.today_rule or ""
-    typed = st.text_input("Or type it", placeholder="CA125 > 35", key=following("rule", stated))
+    typed = st.text_input("Or type it", placeholder="CA125 > 35", **following("rule", stated))
     if (text := str(chosen[0]) if chosen else typed.strip()) != stated:
         _adopt(with_evidence(study, today=(), today_rule=text or None))
 

@@ -15,7 +15,7 @@ from svmea_core.views.panels.bill import bill_view
 from svmea_core.views.panels.forming_front import pareto_block, pareto_table
 
 MOST_SHOWN = 100  # orders; for a larger panel the field starts empty
-ORDERS_KEY, EMPTIED = "orders", "orders emptied"
+EMPTIED = "orders emptied"
 
 
 def show_picked(study: Study) -> None:
@@ -24,9 +24,13 @@ def show_picked(study: Study) -> None:
     names = set(wanted_tests(study) if pending else picked(study).names)
     held = [order for order in values if names.intersection(values[order])]
     shown = held if len(held) <= MOST_SHOWN else []
+    field = following("orders", shown)
 
     def change() -> None:
-        orders, afresh = st.session_state[ORDERS_KEY], st.session_state.pop(EMPTIED, None) == shown
+        orders, afresh = (
+            st.session_state[field["key"]],
+            st.session_state.pop(EMPTIED, None) == shown,
+        )
         if not orders:  # the next order begins a panel that owes nothing to the search
             st.session_state[EMPTIED] = shown
             return
@@ -39,7 +43,7 @@ def show_picked(study: Study) -> None:
     st.multiselect(
         "Add or remove a test",
         list(values),
-        key=following(ORDERS_KEY, shown),
+        **field,
         on_change=change,
         placeholder="Name your own panel",
         select_all=False,
