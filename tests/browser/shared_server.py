@@ -1,11 +1,13 @@
 """The dashboard with room for five visitors, and a count of the tables and uploads in memory,
 printed for each line of standard input. The search fails on a column named "fails", and on one
-named "endless" it starts again until it is cancelled, so that no test depends on how fast the
-machine is."""
+named "endless" it replays its progress until it is cancelled, so that no test depends on how fast
+the machine is."""
 
 import gc
 import sys
 import threading
+import time
+from itertools import cycle
 
 from streamlit.runtime import Runtime
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -22,8 +24,10 @@ validate_front = front.validate_front
 def rigged_front(cohort, *rest):
     if "fails" in cohort.names:
         raise ZeroDivisionError
-    while "endless" in cohort.names:
-        yield from validate_front(cohort, *rest)
+    if "endless" in cohort.names:
+        for progress in cycle(validate_front(cohort, *rest)):
+            yield progress
+            time.sleep(0.05)  # leaves the cores to the browsers
     return (yield from validate_front(cohort, *rest))
 
 
