@@ -125,8 +125,8 @@ class Background:
             own = gaps[places][:, None]  # (patients, 1, attributes, vectors)
             factors = usual + nodes[:, None, None] * own
             return np.einsum("pnv,pnav->pa", weighted * factors.prod(axis=2), own / factors)
-        pushes, products = np.zeros(places.shape), np.empty(len(vectors), kind)
-        _integrate(gaps, places, usual, nodes.astype(kind), weighted, products, pushes)
+        pushes, (first, second) = np.zeros(places.shape), np.empty((2, len(vectors)), kind)
+        _integrate(gaps, places, usual, nodes.astype(kind), weighted, first, second, pushes)
         return pushes
 
     def _factors(self, j: int, values: np.ndarray, vectors: np.ndarray, kind: type) -> np.ndarray:
@@ -140,8 +140,8 @@ class Background:
         else:
             scaled = np.interp(values, encoder.knots[j], encoder.levels[j]).astype(kind)[:, None]
             terms = squares = scaled * held if linear else (scaled - held) ** 2
-        # The floor keeps every factor safe to divide by.
-        return terms if linear else np.exp(np.maximum(-float(machine.spec.gamma) * squares, -60))
+        # The floor keeps the product of two factors safe to divide by, in single precision too.
+        return terms if linear else np.exp(np.maximum(-float(machine.spec.gamma) * squares, -40))
 
     @cached_property
     def _usual(self) -> np.ndarray:
@@ -164,17 +164,20 @@ class Background:
 
 
 def _node_count(attributes: int, spread: float, error: float) -> int:
-    """The Gauss–Legendre nodes that leave no more than this error.
+    """The even number of Gauss–Legendre nodes that leaves no more than this error.
 
-    The integrand is a polynomial, so ceil(attributes / 2) always suffice. Its m-th derivative is at
-    most spread^m, so the usual error bound, spread^2n n!⁴ / ((2n + 1) (2n)!³), often allows fewer.
+    The integrand is a polynomial of degree d = attributes − 1, so attributes / 2 always suffice.
+    By Maclaurin's inequality its m-th derivative is at most (spread / d)^m d! / (d − m)!, and n
+    nodes err by at most the 2n-th times n!⁴ / ((2n + 1) (2n)!³), which often allows fewer.
     """
-    most = (attributes + 1) // 2
-    for n in range(1, most):
+    degree, n = attributes - 1, 2
+    while 2 * n <= degree:
         constant = 4 * lgamma(n + 1) - 3 * lgamma(2 * n + 1) - log(2 * n + 1)
-        if constant + 2 * n * log(spread + 1e-300) < log(error):
-            return n
-    return most
+        orderings = lgamma(degree + 1) - lgamma(degree - 2 * n + 1)
+        if constant + orderings + 2 * n * log(spread / degree + 1e-300) < log(error):
+            break
+        n += 2
+    return n
 
 
 @cache
@@ -190,22 +193,27 @@ def _integrate(
     usual: np.ndarray,
     nodes: np.ndarray,
     weighted: np.ndarray,
-    products: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
     pushes: np.ndarray,
 ) -> None:
-    """Add each patient's integrals to `pushes`. `products` is room to work in."""
+    """Add each patient's integrals to `pushes`. Two nodes at a time share their loads and their
+    division. `first` and `second` are room for their products."""
     for row in range(len(places)):
-        for node in range(len(nodes)):
-            t = nodes[node]
-            for v in range(len(products)):
-                products[v] = weighted[node, v]
+        for node in range(0, len(nodes), 2):
+            s, t = nodes[node], nodes[node + 1]
+            for v in range(len(first)):
+                first[v], second[v] = weighted[node, v], weighted[node + 1, v]
             for j in range(len(usual)):
-                gap, b = gaps[places[row, j]], usual[j]
-                for v in range(len(products)):
-                    products[v] *= b[v] + t * gap[v]
+                place = np.uintp(places[row, j])
+                for v in range(len(first)):
+                    gap, b = gaps[place, v], usual[j, v]
+                    first[v] *= b + s * gap
+                    second[v] *= b + t * gap
             for j in range(len(usual)):
-                gap, b = gaps[places[row, j]], usual[j]
-                total = t - t  # a zero of the same precision
-                for v in range(len(products)):
-                    total += products[v] * gap[v] / (b[v] + t * gap[v])
+                place, total = np.uintp(places[row, j]), t - t  # a zero of the same precision
+                for v in range(len(first)):
+                    gap, b = gaps[place, v], usual[j, v]
+                    at_s, at_t = b + s * gap, b + t * gap
+                    total += gap * (first[v] * at_t + second[v] * at_s) / (at_s * at_t)
                 pushes[row, j] += total

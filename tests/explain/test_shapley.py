@@ -108,6 +108,23 @@ def test_a_files_pushes_are_each_patients_shapley_values(example, monkeypatch):
     assert found[:150:9] == pytest.approx(np.array(exact), abs=2e-3)
 
 
+@pytest.mark.parametrize("gamma", [0.05, 1, 8, 500])
+@pytest.mark.parametrize("attributes", [1, 5, 12, 40])
+def test_quick_pushes_hold_for_extreme_patients(make_cohort, monkeypatch, gamma, attributes):
+    rng = np.random.default_rng(attributes)
+    values = rng.normal(size=(120, attributes))
+    svm = fit_model(make_cohort(values, values[:, 0] > 0), Recipe(), 1, 1)
+    machine = replace(svm.machine, spec=replace(svm.machine.spec, gamma=gamma))
+    svm = replace(svm, machine=machine, sigmoids=np.array([[1.0, 0.0]]))
+    patients = np.vstack([values[:10], rng.choice([-9.0, 9.0], (10, attributes))])
+    background = Background.of(svm, values)
+    monkeypatch.setattr(module, "_UNCOMPILED", 0)
+    quick = background.pushes(patients, 1, 0)
+    monkeypatch.setattr(module, "_node_count", lambda attributes, spread, error: 20)
+    exact = background.pushes(patients, 1, 0, quick=False)
+    assert quick == pytest.approx(exact, abs=1e-4 * np.abs(machine.coefficients).max())
+
+
 def test_a_kernel_without_shapley_values_still_gives_the_svms_own_reasons(make_cohort):
     values = np.random.default_rng(0).normal(size=(200, 3))
     svm = fit_model(make_cohort(values, values[:, 1] > 0), Recipe(spec=SvmSpec("polynomial")), 1, 0)
