@@ -1,51 +1,79 @@
-"""Widgets that show a value of the study. They have lasting keys, or each change would make a new
-widget and take the keyboard's focus away.
+"""Widgets that show a value of the study, and change it only when the visitor does.
 
-Streamlit sends a value from session state just once. A browser that is still loading the widget
-misses it, and then reports the widget's default as the visitor's choice. So each value here is
-either set on every run, or has `persist_state`, which repeats it until the browser has answered.
+With every click and every poll for progress, the browser reports the value of each widget, and
+Streamlit takes any difference for a choice. Two kinds of report are no choice:
+
+- One that left before the study's new value arrived. So a change that did not come from the widget
+  makes a new widget. Its own changes do not, or it would lose the keyboard's focus.
+- The default of a widget that was still loading when its value was sent. `persist_state` has the
+  value sent again until the browser has answered.
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from svmea_core.ui.session import current_study
 
+Keep = Callable[[Any], object]
 
-def following(name: str, value: object) -> dict[str, Any]:
-    """Arguments for a widget that returns `value` until the visitor or the study changes it."""
-    # Under a key that a widget on another page has too, that widget's value would be kept.
-    study, key, followed = current_study(), f"field {name}", f"followed {name}"
+
+@dataclass
+class Field:
+    """What a browser tab remembers of one widget."""
+
+    name: str
+    shown: object = None
+    renewals: int = 0
+    edited: bool = False  # since it was last drawn
+
+    @property
+    def key(self) -> str:
+        return f"field {self.name} {self.renewals}"
+
+
+def following(name: str, value: object, keep: Keep | None = None) -> dict[str, Any]:
+    """Arguments for a widget that returns `value` until the visitor or the study changes it.
+
+    `keep` gets the visitor's change before the page is drawn.
+    """
+    state, study = st.session_state, current_study()
+    field = state.setdefault("fields", {}).setdefault(name, Field(name))
     shown = value, study and id(study.data.export)  # so a refused entry never reaches another table
-    if key not in st.session_state or st.session_state.get(followed) != shown:
-        st.session_state[key], st.session_state[followed] = value, shown
-    return {"key": key, "persist_state": "session"}
+    if field.key not in state or field.shown != shown:
+        if state.get(field.key, value) != value and not field.edited:
+            del state[field.key]
+            field.renewals += 1
+        state[field.key] = value
+    field.shown, field.edited = shown, False
+    key = field.key
+
+    def changed() -> None:
+        if keep and key == field.key:
+            field.edited = True
+            keep(state[key])
+
+    return {"key": key, "persist_state": "session", "on_change": keep and changed}
 
 
-def bound(key: str, value: object, keep: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments for a widget that shows `value` and hands a new one to `keep` before the page
-    is drawn."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+def bound(name: str, value: object, keep: Keep, *, resend: bool = True) -> dict[str, Any]:
+    """As `following`, but a change that the study did not take is taken back.
 
-
-def bound_in_series(key: str, value: object, keep: Callable[[Any], object]) -> dict[str, Any]:
-    """As `bound`, for fields that are filled in one after another: setting an unchanged value
-    would wipe what has just been typed into the next."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {
-        "key": key,
-        "on_change": lambda: keep(st.session_state[key]),
-        "persist_state": "session",
-    }
+    Without `resend`, an unchanged value is not sent again, which in a series of fields could wipe
+    what has just been typed into the next. A list whose labels may change needs it.
+    """
+    arguments = following(name, value, keep)
+    if resend or st.session_state[arguments["key"]] != value:
+        st.session_state[arguments["key"]] = value
+    return arguments
 
 
 def choose[V](label: str, options: Mapping[V, str], current: V, **more: Any) -> V:
-    field = following(label, current)
-    return st.selectbox(label, list(options), format_func=options.__getitem__, **field, **more)
+    values, field = list(options), following(label, current)
+    fallback = values.index(current)  # for a report of a label that has since changed
+    return st.selectbox(label, values, fallback, options.__getitem__, **field, **more)
 
 
 def switch(label: str, current: bool, **more: Any) -> bool:

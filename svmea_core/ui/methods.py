@@ -1,5 +1,7 @@
 """Choose the methods to compare, and start the comparison."""
 
+from functools import partial
+
 import streamlit as st
 
 from svmea_core.data.names import counted
@@ -12,6 +14,7 @@ from svmea_core.study.steps.comparison import (
     with_methods,
 )
 from svmea_core.study.study import Study
+from svmea_core.ui.fields import bound
 from svmea_core.ui.jobs import show_job, start
 from svmea_core.ui.session import require_study, set_study, visitor
 
@@ -41,12 +44,11 @@ def show_method_choices(study: Study) -> None:
         with st.container(gap="xsmall"):
             st.caption(family)
             for key in filter(suitable.__contains__, methods):
-                st.session_state[f"compare {key}"] = key in ticked
                 label = f"**{methods[key].name}.** {methods[key].when}"
-                st.checkbox(label, key=f"compare {key}", on_change=_toggle, args=(key,))
+                st.checkbox(label, **bound(f"compare {key}", key in ticked, partial(_toggle, key)))
 
 
-def _toggle(key: str) -> None:
+def _toggle(key: str, ticked: bool) -> None:
     study = require_study()
     others = [each for each in chosen(study) if each != key]
-    set_study(with_methods(study, *others, *[key] * st.session_state[f"compare {key}"]))
+    set_study(with_methods(study, *others, *[key] * ticked))

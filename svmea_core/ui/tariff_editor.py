@@ -17,7 +17,7 @@ from svmea_core.data.tariff.amounts import parse_amount
 from svmea_core.data.tariff.prices import Price, Status, Tariff
 from svmea_core.errors import InputError
 from svmea_core.study.study import Study
-from svmea_core.ui.fields import bound_in_series
+from svmea_core.ui.fields import bound
 from svmea_core.ui.session import current_study, set_study
 from svmea_core.ui.text import literal
 
@@ -152,7 +152,7 @@ def _offer_new(kind: str, label: str, options: list[str], add: NewEntry) -> None
 
 def _showing(key: str, value: object, edit: Edit) -> dict[str, Any]:
     """Arguments for a widget that shows `value` and edits the tariff before the page is drawn."""
-    return bound_in_series(f"tariff {key}", value, lambda new: _apply(lambda t: edit(t, new)))
+    return bound(f"tariff {key}", value, lambda new: _apply(lambda t: edit(t, new)), resend=False)
 
 
 def _apply(edit: Callable[[Tariff], Tariff]) -> bool:

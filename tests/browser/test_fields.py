@@ -9,6 +9,13 @@ from playwright.sync_api import expect
 import svmea_core as svmea
 
 FIELD_SCRIPTS = re.compile(r"/(Selectbox|Multiselect|TextInput|NumberInput|Checkbox|Slider)\.")
+# Holds back what the browser sends, as a slow line would, until each `release()` lets one go.
+HOLDING = """() => {
+    const send = WebSocket.prototype.send;
+    window.held = [];
+    WebSocket.prototype.send = function (message) { held.push(send.bind(this, message.slice())) };
+    window.release = () => { WebSocket.prototype.send = send; held.shift()() };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -67,3 +74,23 @@ def test_a_field_never_takes_its_value_from_another_page(visit, heart_study, tmp
     tab.go_to("Data")
     expect(tab.main.get_by_label("Which column is the diagnosis?")).to_have_value("Diagnosis")
     expect(tab.sidebar).not_to_contain_text("Unsaved")
+
+
+def test_a_click_made_before_the_answer_arrives_takes_nothing_back(visit, heart_file):
+    """The second request still holds the old pick, as a poll for progress would."""
+    tab = visit()
+    tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
+    budget = tab.go_to("Panels").main.get_by_role("spinbutton", name="Or set a budget")
+    expect(tab.main.get_by_role("combobox", name="Picked panel")).to_be_visible()
+    budget.fill("2")
+    tab.page.evaluate(HOLDING)
+    tab.page.keyboard.press("Enter")
+    tab.page.wait_for_function("held.length == 1")
+    tab.sidebar.get_by_role("button", name="What the words mean").dispatch_event("click")
+    tab.page.wait_for_function("held.length == 2")
+    tab.page.evaluate("release()")
+    expect(tab.headline).to_contain_text("Panel 1 reaches")
+    expect(budget).to_be_focused()
+    tab.settle().page.evaluate("release()")
+    expect(tab.page.get_by_role("dialog")).to_be_visible()
+    assert "Panel 1 reaches" in tab.settle().main.locator("h3").first.inner_text()

@@ -1,5 +1,7 @@
 """Clicks on the front, which only a real browser can make."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -22,7 +24,7 @@ def test_a_click_near_a_point_picks_it_every_time(visit):
     tab.settle().main.get_by_role("tab", name="The picked panel").click()
     traces, budget = (
         tab.main.locator(".st-key-front .trace"),
-        tab.main.get_by_label("Or set a budget"),
+        tab.main.get_by_role("spinbutton", name="Or set a budget"),
     )
     for _ in range(2):  # the second time, the same point is clicked again
         click_near(tab, traces.locator(".point").first, 30)
@@ -35,4 +37,6 @@ def test_a_click_near_a_point_picks_it_every_time(visit):
         "aria-selected", "true"
     )
     expect(tab.main).to_contain_text("per patient on average")
-    expect(tab.main.locator(".st-key-protocol")).not_to_contain_text("recommended")
+    expect(tab.main.get_by_role("combobox", name="Picked protocol")).not_to_have_value(
+        re.compile("recommended")
+    )

@@ -9,7 +9,7 @@ def test_work_is_saved_never_dropped_unasked_and_reported(visit, heart_file, tmp
     tab = visit()
     tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
     expect(tab.sidebar).not_to_contain_text("Unsaved")
-    tab.go_to("Panels").main.get_by_label("Or set a budget").fill("50")
+    tab.go_to("Panels").main.get_by_role("spinbutton", name="Or set a budget").fill("50")
     tab.page.keyboard.press("Enter")
     expect(tab.sidebar).to_contain_text("Unsaved work")
     picked = tab.settle().headline.inner_text()

@@ -95,7 +95,7 @@ def watch_messages(tab):
 def test_closing_a_study_frees_its_table_and_uploads(visit, running, heart_file, heart_study):
     tab = visit()
     tab.upload("heart.svmea", heart_file.read_bytes(), shown="Heart disease")
-    tab.go_to("Costs").main.get_by_role("tab", name="Upload or download").click()
+    tab.go_to("Panels").go_to("Costs").main.get_by_role("tab", name="Upload or download").click()
     tab.send("refused.csv", table(40, "a", "b"))
     expect(tab.main).to_contain_text("cannot be used")
     tab.go_to("Patient").main.get_by_text("A file of patients").click()

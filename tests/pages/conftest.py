@@ -42,6 +42,11 @@ class Dashboard(AppTest):
             frames += [pd.DataFrame(cells[1:], columns=cells[0])] if cells else []
         return frames
 
+    def field(self, name):
+        """The widget that shows this value of the study."""
+        key = self.session_state["fields"][name].key
+        return next(each for each in self.main if getattr(each, "key", None) == key)
+
     def download(self, label):
         """The content of the file behind the first link with this label."""
         link = next(each for each in self.get("link_button") if each.proto.label == label)

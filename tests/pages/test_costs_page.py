@@ -28,11 +28,9 @@ def editing(app):
 def edit(app, values, button=None):
     """Set the editor's fields, each named by its key, and press a form's button."""
     editing(app).run()
-    fields = {
-        field.key.removeprefix("tariff "): field for field in [*app.text_input, *app.multiselect]
-    }
+    form = {field.key: field for field in [*app.text_input, *app.multiselect]}
     for key, value in values.items():
-        fields[key].set_value(value)
+        (form[key] if key in form else app.field(f"tariff {key}")).set_value(value)
     if button:
         next(each for each in app.button if each.label == button).click()
     assert not editing(app).run().exception
@@ -54,7 +52,7 @@ def test_editing_a_fee_and_a_price_with_a_decimal_comma(open_page):
     assert "**$47.19**" in app.words
     tariff = edit(app, {"price Pregnancies": "5,50", "sharers Blood draw": ["Pregnancies"]})
     assert (tariff.cost(["Pregnancies"]), tariff.cost([GLUCOSE])) == (1050, 1551)
-    assert app.text_input(key="tariff price Pregnancies").value == "5.50"
+    assert app.field("tariff price Pregnancies").value == "5.50"
     assert edit(app, {"sharers Blood draw": []}).fees == {}
 
 
@@ -68,7 +66,7 @@ def test_a_refused_edit_changes_nothing(open_page):
         edit(app, values)
         assert cause in app.toast[0].value
     assert app.study is study
-    assert app.text_input(key="tariff price Pregnancies").value == "1.00"
+    assert app.field("tariff price Pregnancies").value == "1.00"
 
 
 def test_a_bundle_is_made_priced_and_changed_as_one_order(open_page):

@@ -21,11 +21,11 @@ def view(app, title, **more):
 def test_the_page_leads_with_the_verdict_and_follows_what_is_stated(open_page, heart_study):
     app = open_page("evidence", heart_study)
     assert len(app.get("plotly_chart")) == 1
-    view(app, "Today").number_input("margin").set_value(1.0)
+    view(app, "Today").field("margin").set_value(1.0)
     assert "Unclear whether to switch from all tests" in view(app, "Today").words
-    view(app, "Today").number_input("margin").set_value(20.0)
+    view(app, "Today").field("margin").set_value(20.0)
     assert "Switch from all tests" in view(app, "Today").words
-    app.multiselect("field today").set_value(["Sex", "Thallium scan"])
+    app.field("today").set_value(["Sex", "Thallium scan"])
     next(each for each in app.button if each.label == "Compare with these tests").click()
     assert "today's panel" in view(app, "Today").finish_job().words
 
@@ -37,7 +37,7 @@ def test_a_rule_is_built_or_typed_and_a_bad_one_changes_nothing(open_page, heart
     view(app, "Today").number_input("today's rule number Age (years)").set_value(55.0)
     next(each for each in view(app, "Today").button if each.label == "Use this rule").click()
     assert "rule, Age (years) > 55" in view(app, "Today").words
-    view(app, "Today").text_input("field rule").set_value("Age >> 5")
+    view(app, "Today").field("rule").set_value("Age >> 5")
     assert "character" in view(app, "Today").error[0].value
     assert app.study.settings.evidence.today_rule == '"Age (years)" > 55'
 
@@ -49,7 +49,7 @@ def test_the_report_page_leads_with_todays_panel_as_the_report_does(open_page, h
 
 def test_subgroups_start_with_age(open_page, heart_study):
     app = view(open_page("evidence", heart_study), "Subgroups")
-    assert app.selectbox("subgroups").value == "Age (years)"
+    assert app.field("subgroups").value == "Age (years)"
     assert "By “Age (years)”" in app.words
 
 
@@ -61,9 +61,9 @@ def test_a_test_that_left_the_study_can_be_unmarked(open_page, heart_study):
 
 def test_the_threshold_and_prevalence_reach_the_study(open_page, heart_study):
     app = view(open_page("evidence", heart_study), "Threshold")
-    app.selectbox("aim").set_value("cost")
-    view(app, "Threshold").number_input("missed").set_value(9.0)
-    view(app, "Threshold").number_input("prevalence").set_value(2.0)
+    app.field("aim").set_value("cost")
+    view(app, "Threshold").field("missed").set_value(9.0)
+    view(app, "Threshold").field("prevalence").set_value(2.0)
     assert "is above 10.0%. Where 2% of patients" in view(app, "Threshold").words
     assert app.study.settings.operating == svmea.OperatingPoint("cost", missed_case=9)
 

@@ -34,16 +34,16 @@ def test_a_changed_setting_hides_the_old_scores(open_page, heart_study):
 def test_every_control_shows_the_pick_however_it_was_made(open_page, heart_study):
     app, offered = open_page("panels", heart_study), svmea.offered_panels(heart_study)
     budget = offered[2].cost / 100 + 0.5
-    app.number_input("budget").set_value(budget).run()
+    app.field("budget").set_value(budget).run()
     assert app.study.pick == offered[2].names
-    assert app.number_input("budget").value == budget
-    assert app.selectbox("panel").index == 2
+    assert app.field("budget").value == budget
+    assert app.field("panel").index == 2
     assert app.tables[0]["Price"].iloc[-1] == heart_study.tariff.show(offered[2].cost)
-    app.number_input("budget").set_value(0.5).run()
+    app.field("budget").set_value(0.5).run()
     assert "No panel fits" in app.words
-    app.selectbox("panel").select_index(0).run()
-    assert app.number_input("budget").value == offered[0].cost / 100
-    assert app.multiselect("field orders").value == list(offered[0].names)
+    app.field("panel").select_index(0).run()
+    assert app.field("budget").value == offered[0].cost / 100
+    assert app.field("orders").value == list(offered[0].names)
     assert "Panel 1 reaches" in app.words
     assert "Panel 1 reaches" in open_page("svm", app.study).words
     assert svmea.picked(app.press("Use the recommendation").study).recommended
@@ -53,14 +53,14 @@ def test_a_changed_panel_is_tested_at_once_and_one_begun_afresh_has_its_own_reco
     open_page, heart_study
 ):
     app, advised = open_page("panels", heart_study), svmea.picked(heart_study)
-    app.multiselect("field orders").unselect("Thallium scan").run().finish_job()
+    app.field("orders").unselect("Thallium scan").run().finish_job()
     changed = svmea.picked(app.study)
     assert set(advised.names) - set(changed.names) == {"Thallium scan"}
     assert all("Thallium scan" not in model.names for model in changed.nested.fold_models)
     assert f"Your panel reaches {changed.score.value:.1%}" in app.words
     assert app.tables[0]["Price"].iloc[-1] == heart_study.tariff.show(changed.cost)
-    app.multiselect("field orders").set_value([]).run()
-    app.multiselect("field orders").select("Resting ECG").run().finish_job()
+    app.field("orders").set_value([]).run()
+    app.field("orders").select("Resting ECG").run().finish_job()
     assert (svmea.picked(app.study).names, svmea.picked(app.study).nested) == (
         ("Resting ECG",),
         None,
@@ -72,7 +72,7 @@ def test_any_point_of_the_pareto_set_can_be_picked(open_page, heart_study):
     tiers = {panel.names for panel in svmea.offered_panels(heart_study)}
     index = next(index for index, point in enumerate(points) if point.names not in tiers)
     app.session_state["fold The full Pareto set"] = True
-    app.run().selectbox("pareto point").set_value(index).run().finish_job()
+    app.run().field("pareto point").set_value(index).run().finish_job()
     assert svmea.picked(app.study).names == points[index].names
     assert svmea.picked(app.study).nested
 
@@ -89,10 +89,10 @@ def test_bundles_are_orders_and_a_rare_test_is_counted(open_page):
     study = svmea.new_study(frame, costs=tariff, settings=svmea.Settings(effort="quick"))
     app = open_page("panels", study.run(svmea.FRONT))
     assert "Only 40 of 200 patients had “TnI”. That is too few to recommend it" in app.words
-    assert app.multiselect("field orders").value == ["CRP", "Blood count"]
+    assert app.field("orders").value == ["CRP", "Blood count"]
     assert app.tables[0]["The bill"].iloc[-1] == "Total, 2 orders, 3 values"
     assert app.tables[0]["Folds that chose it"].tolist() == ["10 of 10", "10 of 10", ""]
-    app.multiselect("field orders").select("TnI").run().finish_job()
+    app.field("orders").select("TnI").run().finish_job()
     assert "TnI (40 of 200 patients had it)" in app.tables[0]["The bill"].tolist()
 
 

@@ -19,7 +19,7 @@ def test_designing_picking_and_charging_visits(open_page, heart_study):
     app.session_state["view"] = "Testing in stages"
     on_stages(app.press("Design staged protocols"))
     assert "Staging " in app.words
-    app.selectbox("protocol").select_index(0)
+    app.field("protocol").select_index(0)
     assert "Protocol 1 is a fixed panel" in on_stages(app).words
     next(toggle for toggle in app.toggle if "new visit" in toggle.label).set_value(True)
     on_stages(on_stages(app).finish_job())

@@ -22,6 +22,7 @@ from svmea_core.data.tariff.prices import Tariff
 from svmea_core.study.study import Study
 from svmea_core.ui.data.shape_steps import show_preview
 from svmea_core.ui.display import show_table
+from svmea_core.ui.fields import bound
 from svmea_core.ui.session import replace_study, set_study
 from svmea_core.ui.text import literal, refusals
 
@@ -116,14 +117,10 @@ def choose_sheet(study: Study) -> None:
     table = study.data.export
     if len(table.sheets) > 1 and table in _UPLOADS:
         chosen = st.session_state.pop("chosen sheet", None)
-        st.session_state["sheet"] = table.options.sheet  # a change may be refused or declined
-        st.selectbox(
-            "Which sheet holds the patients?",
-            table.sheets,
-            key="sheet",
-            on_change=lambda: st.session_state.update({"chosen sheet": st.session_state["sheet"]}),
-            width=400,
+        field = bound(
+            "sheet", table.options.sheet, lambda new: st.session_state.update({"chosen sheet": new})
         )
+        st.selectbox("Which sheet holds the patients?", table.sheets, width=400, **field)
         if chosen:
             _read_again(study, ReadOptions(sheet=chosen))
 

@@ -59,7 +59,7 @@ def ask_operating_point(study: Study) -> None:
             max(99.9, 100 * point.target),
             step=1.0,
             format="%.1f",
-            **bound("target", 100 * point.target, lambda target: _operate(target=target / 100)),
+            **bound("aimed at", 100 * point.target, lambda target: _operate(target=target / 100)),
         )
     elif point.aim == "cost":
         first.number_input(

@@ -24,13 +24,9 @@ def show_picked(study: Study) -> None:
     names = set(wanted_tests(study) if pending else picked(study).names)
     held = [order for order in values if names.intersection(values[order])]
     shown = held if len(held) <= MOST_SHOWN else []
-    field = following("orders", shown)
 
-    def change() -> None:
-        orders, afresh = (
-            st.session_state[field["key"]],
-            st.session_state.pop(EMPTIED, None) == shown,
-        )
+    def change(orders: list[str]) -> None:
+        afresh = st.session_state.pop(EMPTIED, None) == shown
         if not orders:  # the next order begins a panel that owes nothing to the search
             st.session_state[EMPTIED] = shown
             return
@@ -43,8 +39,7 @@ def show_picked(study: Study) -> None:
     st.multiselect(
         "Add or remove a test",
         list(values),
-        **field,
-        on_change=change,
+        **following("orders", shown, change),
         placeholder="Name your own panel",
         select_all=False,
     )

@@ -93,13 +93,15 @@ def show_picker(study: Study) -> None:
         by_label,
         **bound("panel", _label(study, current), lambda label: pick(by_label[label].pick)),
     )
+    budget = _budget_shown(current)
     by_budget.number_input(
         "Or set a budget" if money else "Or limit the tests to",
         min_value=0.0,
         max_value=1e13,
+        value=budget,  # or the field would flash a zero at each new pick
         step=1.0,
         format="%.2f" if money else "%.0f",
-        **bound("budget", _budget_shown(current), _pick_by_budget),
+        **bound("budget", budget, _pick_by_budget),
     )
     by_rule.button(
         "Use the recommendation",
