@@ -45,6 +45,21 @@ def scored(study, patients):
     return predict_staged(study, patients)
 
 
+@pytest.mark.parametrize("prevalence", [0.05, 0.8])
+def test_at_a_stated_prevalence_the_record_is_of_the_protocol_that_diagnoses(
+    heart_study, patients, prevalence
+):
+    study = longest(svmea.with_evidence(heart_study, prevalence=prevalence))
+    offer, scored = picked_protocol(study), predict_staged(study, patients)
+    assert offer.staged
+    assert offer.cost == pytest.approx(100 * scored["cost"].mean(), abs=1)
+    called = scored["prediction"] == study.cohort.classes[study.cohort.positive]
+    assert offer.own.predictions.mean() == pytest.approx(
+        called.mean() if study.cohort.positive else 1 - called.mean(), abs=0.06
+    )
+    assert offer.own.risks.mean() == pytest.approx(offer.own.ill.mean(), abs=0.04)
+
+
 @pytest.mark.parametrize("poison", [None, 1e6, "see notes"])
 def test_no_value_from_a_stage_not_reached_is_used(study, patients, scored, poison):
     protocol, spoilt = picked_protocol(study).protocol, patients.copy()

@@ -12,6 +12,7 @@ from svmea_core.evaluation.cross_validation import Fold, Plan, in_folds
 from svmea_core.evaluation.held_out import HeldOut
 from svmea_core.evaluation.intervals import Estimate, proportion
 from svmea_core.evaluation.metrics import estimate
+from svmea_core.evaluation.operating import reweighed
 from svmea_core.memo import Memo, memoised
 from svmea_core.panels.curve import Records, smooth_curve
 from svmea_core.panels.front import Front, NestedFront
@@ -187,11 +188,17 @@ class _Patients:
         self._known: dict[Model, np.ndarray] = defaultdict(lambda: np.full(shape, np.nan))
 
     def through(self, search: ProtocolSearch, plan: np.void) -> Outcome:
+        """The stages decide at the stated prevalence. The outcome's probabilities are at the
+        table's, as in every record."""
+        stages = search.build(plan).stages
+
         def assess(stage: int, rows: np.ndarray) -> np.ndarray:
             model = search.front.panels[plan["panels"][stage]].model
             known = self._known[model]
             if len(new := rows[np.isnan(known[rows, 0])]):
                 known[new] = model.probabilities(model.values_of(self._cohort.take(new)))
-            return known[rows]
+            return reweighed(known[rows], model.shares, stages[stage].model.shares)
 
-        return follow(search.build(plan).stages, len(self._cohort), assess)
+        outcome, last = follow(stages, len(self._cohort), assess), stages[-1].model
+        probabilities = reweighed(outcome.probabilities, last.shares, last.priors)
+        return replace(outcome, probabilities=probabilities)

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from svmea_core.data.tariff.prices import BillLine, Tariff
-from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose
+from svmea_core.evaluation.operating import OperatingPoint, choose_thresholds, diagnose, reweighed
 from svmea_core.panels.front import Front
 from svmea_core.panels.staged.charging import stage_prices
 from svmea_core.panels.staged.protocol import UNDECIDED, Protocol, Stage, follow
@@ -156,10 +156,13 @@ class ProtocolSearch:
         early, late = self._models[first].inner.probabilities, model.inner.probabilities
         rows, calls = np.arange(len(early)), diagnose(early, model.thresholds)
         decided = early[rows, calls] >= cutoffs(LEVELS, model.thresholds)[:, calls]
+        # An expectation over the training rows needs the probabilities that hold for them.
+        early, late = (reweighed(each, model.shares, model.priors) for each in (early, late))
         if self.ranking:
             regret = (np.square(late - early) / np.maximum(model.priors, 1e-9)).sum(axis=1)
         else:
-            worth = late / model.thresholds / (model.priors / model.thresholds).sum()
+            thresholds = model.training_thresholds
+            worth = late / thresholds / (model.priors / thresholds).sum()
             regret = worth.max(axis=1) - worth[rows, calls]
         losses = self._weights * (regret + 1e-9)
         scale = (panels[last].search_score - panels[first].search_score) / losses.sum()
@@ -208,7 +211,7 @@ class ProtocolSearch:
         ).predictions
         certain = np.eye(len(last.priors))[calls]
         overall = np.where((calls == UNDECIDED)[:, None], last.inner.probabilities, certain)
-        moved = choose_thresholds(self.point, last.priors, positive, labels, overall)
+        moved = choose_thresholds(self.point, last.shares, positive, labels, overall)
         lowered = moved[positive] < last.thresholds[positive]
         needed = lowered == (self.point.aim == "sensitivity")
         return replace(last, thresholds=moved) if needed else last
