@@ -86,7 +86,7 @@ def _fit_and_test(
                 probabilities[:, known] = model.predict_proba(new)
         return probabilities
 
-    inner = np.zeros((len(X), len(seen.classes)))
+    inner = np.ones((len(X), len(seen.classes)))  # only a required share needs real ones
     parts = THRESHOLD_FOLDS if point.aim in ("sensitivity", "specificity") else 0
     folds = assign_folds(labels, training.cohort.groups, THRESHOLD_FOLDS, recipe.seed + 1)
     for part in range(parts):
