@@ -53,10 +53,9 @@ def test_at_a_stated_prevalence_the_record_is_of_the_protocol_that_diagnoses(
     offer, scored = picked_protocol(study), predict_staged(study, patients)
     assert offer.staged
     assert offer.cost == pytest.approx(100 * scored["cost"].mean(), abs=1)
-    called = scored["prediction"] == study.cohort.classes[study.cohort.positive]
-    assert offer.own.predictions.mean() == pytest.approx(
-        called.mean() if study.cohort.positive else 1 - called.mean(), abs=0.06
-    )
+    positive = study.cohort.positive
+    called = scored["prediction"] == study.cohort.classes[positive]
+    assert (offer.own.predictions == positive).mean() == pytest.approx(called.mean(), abs=0.06)
     assert offer.own.risks.mean() == pytest.approx(offer.own.ill.mean(), abs=0.04)
 
 
